@@ -134,7 +134,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _exit_code(error: GlosslineError) -> int:
-    """2 if the command or the set-up must be fixed, and otherwise 1. `status` is the API's."""
+    """2 if the command or the set-up must be fixed, else 1. Only API errors have a `status`."""
     if error.status:
         # A bad request, denied access, or an Alert, which needs a person.
         return 2 if error.status in (400, 403, 502) else 1

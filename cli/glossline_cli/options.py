@@ -85,7 +85,7 @@ class FilterOptions:
     limit: Annotated[int | None, _only(min=1, help="Stop after so many records.")] = None
 
     def conditions(self) -> dict[str, Any]:
-        """All that was given but the limit, by the API's names."""
+        """The filter options that were given, except `limit`, under the API's parameter names."""
         given = asdict(self).items()
         return {
             name: value for name, value in given if name != "limit" and value not in (None, False)

@@ -6,8 +6,9 @@ from typing import Any
 
 
 def load_authorities_once(client: Any) -> None:
-    """botocore loads them again for each connection, at 30 ms of CPU and most of a megabyte.
+    """Make a boto3 client load its CA certificates only once.
 
+    botocore loads them again for each connection, at 30 ms of CPU and most of a megabyte.
     A client's connections share one TLS context, which keeps what it has loaded.
     """
     context = client._endpoint.http_session._manager.connection_pool_kw["ssl_context"]

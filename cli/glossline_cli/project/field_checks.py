@@ -16,7 +16,7 @@ _WHERE_TO_SET = "Settings go under types.TYPE.extract.fields.FIELD in glossline.
 
 
 def show_types(path: Path, *, as_json: bool) -> None:
-    """The checks of every type that extracts, under the configuration's settings."""
+    """Print how each extracted field is checked, for every type in the configuration at `path`."""
     rows = [
         {"type": name, **check._asdict()}
         for name, type_config in load_config(path).types.items()
@@ -35,7 +35,7 @@ def show_types(path: Path, *, as_json: bool) -> None:
 
 
 def show_file(file: Path) -> None:
-    """A schema's strict forms as JSON, and on standard error its checks under no settings."""
+    """Print the strict schemas that a model would get, and to stderr each field's default check."""
     document = read_document(file)
     if not isinstance(document, dict):
         raise Invalid("invalid", f"{file} must hold a JSON Schema object")

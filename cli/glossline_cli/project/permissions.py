@@ -48,7 +48,7 @@ class Grant(NamedTuple):
 
 
 def grants(config: Config) -> list[Grant]:
-    """What the functions that call models must be allowed, each once."""
+    """The IAM permissions that the configured models and their API keys need, without repeats."""
     needed: list[Grant] = []
     for name, purpose in config.purposes():
         choice = config.choice(name, purpose)
@@ -68,7 +68,7 @@ def grants(config: Config) -> list[Grant]:
 
 
 def rewrite(template: Path, config: Config) -> bool:
-    """Make the blocks say what `config` needs and no more. Returns whether the file changed."""
+    """Rewrite the template's `# BEGIN` blocks to fit `config`. Returns whether the file changed."""
     text = template.read_text("utf-8")
     statements = "".join(grant.statement() for grant in grants(config)) or _NOTHING
     rewritten = _with_services(_with_block(text, "permissions", statements), config)
@@ -98,8 +98,11 @@ def _with_services(text: str, config: Config) -> str:
 
 
 def _narrowed(caller_policy: str, service: ServiceConfig) -> str:
-    """CallerPolicy for one service: events only from its sources, the API only if it has roles."""
-    # The condition has a `StringEquals` already. A source holds no wildcard, so this is as strict.
+    """A copy of CallerPolicy for one service.
+
+    It allows events only from the service's sources, and the API only if the service has roles.
+    """
+    # The key `StringEquals` is taken. Sources have no wildcards, so `StringLike` is as strict.
     policy = _with_block(
         caller_policy, "sources", _sources_condition("StringLike", service.sources)
     )
@@ -139,7 +142,7 @@ def check(template: Path, config: Config) -> None:
 
 
 def _key_grants(engine: EngineName, provider: Provider) -> Iterator[Grant]:
-    """What reading the engine's API key takes. Only an endpoint of one's own may need none."""
+    """The permissions to read the engine's API key. Only a custom `base_url` may have no key."""
     if provider.api_key_secret:
         secret = _arn_part(f"providers.{engine}.api_key_secret", provider.api_key_secret)
         if secret.startswith("arn:"):

@@ -132,7 +132,7 @@ def discard() -> dict[str, Any]:
 
 
 def _started(message: str) -> dict[str, Any]:
-    """Start the open work, and say what holds it, if anything does."""
+    """Start the pending work. The reply says `message`, or why the work is held or has stopped."""
     work = site().work
     work.start()
     if holds := work.holds():
@@ -145,8 +145,8 @@ def _started(message: str) -> dict[str, Any]:
 def _opens_work(type_name: str, change: PostedChange, outcome: ReviewOutcome) -> bool:
     """Whether a change leaves work for the model.
 
-    A new extracted value may leave it in other cells: in those that are made from the value, or in
-    the rest of a failed row.
+    Changing an extracted value can reopen other cells, such as its translations or the rest of a
+    failed record. So in that case the whole record's status is read.
     """
     if outcome.error or not outcome.cell:
         return False
@@ -209,7 +209,7 @@ def _result(asked: PostedChanges, change: PostedChange, outcome: ReviewOutcome) 
 def _highlights(
     row: CellRow, typed: list[paragraphs.Paragraph], remarks: list[str]
 ) -> dict[str, Any]:
-    """The typed paragraphs with placeholders marked, and the indexes that the remarks concern."""
+    """HTML for each typed paragraph, and the indexes of those that `remarks` seem to be about."""
     # A typed paragraph beyond the source's last has an empty source.
     sources = chain((pair.source for pair in row.pairs), repeat(""))
     pairs = [paragraphs.Pair(next(sources), *paragraph) for paragraph in typed]

@@ -35,7 +35,7 @@ class Chart:
 
 
 def chart(rows: Sequence[UsageRow], today: date) -> Chart:
-    """A stack of bars for each day, with one for each task. A y of 100 is the bottom."""
+    """Daily cost, or calls if nothing has a price, stacked by task. x and y run from 0 to 100."""
     in_dollars = any(row.cost_usd for row in rows)
     amounts: dict[date, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for row in rows:
@@ -47,7 +47,7 @@ def chart(rows: Sequence[UsageRow], today: date) -> Chart:
     top = _round_up(max(sum(tasks.values()) for tasks in amounts.values()))
     bars = []
     for x, day in days.items():
-        y = 100.0
+        y = 100.0  # the bottom of the chart
         for task, amount in sorted(amounts[day].items(), reverse=True):
             label = console.dollars(amount) if in_dollars else console.counted(int(amount), "call")
             height = amount / top * 100

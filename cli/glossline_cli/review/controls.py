@@ -32,13 +32,16 @@ class Control:
     """The choices are a taxonomy's categories, which are too many to list."""
 
     def options(self, value: Any) -> dict[str, tuple[Any, bool]]:
-        """Each choice by its JSON, and whether it is chosen. A list keeps the order it has."""
+        """Each choice's JSON, mapped to the choice and whether `value` has it.
+
+        Where several can be chosen, those come first, so that saving keeps the list's order.
+        """
         chosen = _as_list(value)
         order = [*chosen, *self.choices] if self.kind == "choices" else [*self.choices, *chosen]
         return {json.dumps(choice): (choice, choice in chosen) for choice in order}
 
     def text(self, value: Any) -> str:
-        """The value as the editor finds it in the box. Reading that gives the value back."""
+        """The value as text for the input box. `read` turns that text back into the value."""
         if value is None:
             return ""
         if self.kind == "json":
@@ -125,6 +128,7 @@ def as_json(value: Any) -> str:
 
 
 def _of_types(types: Sequence[str]) -> Control:
+    """The control for a value of these JSON types. Mixed or unknown types are typed as JSON."""
     if types == ["string"]:
         return Control("text", types)
     if types == ["boolean"]:

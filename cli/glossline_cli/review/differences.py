@@ -25,6 +25,7 @@ class Difference(NamedTuple):
 
 
 def differences(old: str, new: str) -> list[Difference]:
+    """The lines that differ, each with its old and new text split into same and changed words."""
     old_lines, new_lines = old.split("\n"), new.split("\n")
     is_one_line = len(old_lines) == len(new_lines) == 1
     return [
@@ -35,7 +36,7 @@ def differences(old: str, new: str) -> list[Difference]:
 
 
 def _paired(old: list[str], new: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Each index in `new`, with its old and new text. If the counts differ, runs of lines pair."""
+    """Yield (line index in `new`, old text, new text), in runs of lines if the counts differ."""
     if len(old) == len(new):
         yield from zip(range(len(new)), old, new, strict=True)
         return
@@ -44,6 +45,7 @@ def _paired(old: list[str], new: list[str]) -> Iterator[tuple[int, str, str]]:
 
 
 def _stretches(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
+    """Both texts, each cut into runs of words that the other text has or does not have."""
     old_words, new_words = _WORD.findall(old), _WORD.findall(new)
     old_side, new_side = [], []
     steps = SequenceMatcher(None, old_words, new_words).get_opcodes()

@@ -80,7 +80,10 @@ def passage(
 
 
 def _found_in(field: str, text: str, quotes: Mapping[str, Evidence]) -> dict[str, Evidence]:
-    """The quotes that are at their offsets. Deploying a new format for a field moves them."""
+    """The quotes from this field that `text` has at their stored offsets.
+
+    Offsets no longer fit if the field's format was changed after the extraction.
+    """
     return {
         name: quote
         for name, quote in quotes.items()

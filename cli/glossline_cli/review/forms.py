@@ -57,7 +57,10 @@ class FormPart:
 
     @property
     def stored(self) -> str | None:
-        """The JSON to keep if this part is left alone or blank. None leaves the part out."""
+        """The JSON to save if the editor leaves this part alone or blank. None omits the part.
+
+        An object with content gives None, because its members each carry their own `stored`.
+        """
         if self.given is _NOTHING:
             return None
         if self.kind == "control" or self.value is None:

@@ -30,7 +30,7 @@ class CellRow:
 
     @property
     def key(self) -> dict[str, Any]:
-        """What the script sends back to name this row, and what it showed."""
+        """What the page's script posts back with a change: which cell it is, and what was shown."""
         named = self.cell.model_dump(include={"id", "field", "language", "shown", "state"})
         if self.cell.outline:
             named["outline"] = self.cell.outline.as_json()
@@ -171,7 +171,7 @@ def outline_of(type_name: str, field: str) -> Outline:
 
 
 def rows_of(record: RecordView, cells: Iterable[ReviewCell]) -> list[CellRow]:
-    """In the configuration's order, so that a cell keeps its place when its doubt is cleared."""
+    """A record's rows in the configuration's order, so that clearing a doubt moves no row."""
     config = site().types.get(record.type)
     known = [*config.translated, *config.extracted, *config.languages] if config else []
     place = {name: index for index, name in enumerate(dict.fromkeys([*known, *record.by_name]))}
@@ -201,6 +201,7 @@ def other_fields(record: RecordView, rows: Iterable[CellRow]) -> dict[str, Any]:
 
 
 def _extraction(rows: list[CellRow]) -> ExtractedRecord:
+    """One record's extracted rows, with the source passages and file pages that they quote."""
     config = site().types.get(rows[0].type)
     # A stale value's offsets point into a text that is gone.
     provenances = {

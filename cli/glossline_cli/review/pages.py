@@ -175,7 +175,7 @@ def retried() -> str:
 
 
 def _as_id(search: str | None) -> str | None:
-    """The search, if it could be a record's id. Such a record is looked up, and found at once."""
+    """The search text if it is a valid record id, and otherwise None."""
     try:
         return TypeAdapter(RecordId).validate_python(search)
     except ValidationError:
@@ -183,7 +183,7 @@ def _as_id(search: str | None) -> str | None:
 
 
 def _failures_of(shown: RecordView) -> list[dict[str, Any]]:
-    """A record's failures, with findings and candidates from the failure rows, which may lag."""
+    """A record's failures, with findings and candidates fetched from `/failures`, which may lag."""
     if not shown.failures:
         return []
     key = {"type": shown.type, "id": shown.id}

@@ -35,7 +35,10 @@ class Listing(Generic[Item]):
 
 
 def listing(fetch: Fetch[Item]) -> Listing[Item]:
-    """The page that the request's cursor names."""
+    """The page at the request's cursor. Fetches until it is full, or PATIENCE_SECONDS are over.
+
+    It remembers the next page's position in the site, for that page's number and "previous" link.
+    """
     cursor = request.args.get("cursor") or None
     here = _address(cursor)
     # From a page that this process has not linked to, "previous" leads to the first.

@@ -38,14 +38,17 @@ def is_long(text: str) -> bool:
 
 
 def is_whole(text: str, source: str) -> bool:
-    """Whether it can be a translation of all the source, and not only of one segment."""
-    # One long paragraph is cut into segments too. There, a text of under half its length is a part.
+    """Whether `text` can be a translation of the whole source, and not only of a part."""
+    # A long paragraph is translated in segments, so a text under half its length may be just one.
     is_too_short = len(source) > LONGEST_SEGMENT and 2 * len(text) < len(source)
     return len(_paragraphs(text)) == len(_paragraphs(source)) and not is_too_short
 
 
 def pairs(source: str, text: str) -> list[Pair]:
-    """Each paragraph beside its source. A missing one is empty, and has the source's gap."""
+    """Each paragraph beside its source. A missing one is empty, with the source's line breaks.
+
+    A short source is not split, and gives one pair.
+    """
     if not is_long(source):
         return [Pair(source, "", text)]
     return [

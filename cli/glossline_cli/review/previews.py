@@ -26,7 +26,7 @@ class ListLine(NamedTuple):
 
 
 def list_line(record: RecordView, config: TypeSummary | None, words: Sequence[str]) -> ListLine:
-    """A record's line. It shows each of a search's words where it was found, or else the source."""
+    """A record's line in a list: an excerpt around each search word, or else its first text."""
     texts = list(_texts(record, config))
     excerpts = [excerpt for word in words if (excerpt := _around(word, texts))]
     if texts and not excerpts:
@@ -42,6 +42,7 @@ def list_line(record: RecordView, config: TypeSummary | None, words: Sequence[st
 
 
 def _around(word: str, texts: Sequence[Snippet]) -> Snippet | None:
+    """An excerpt around the word's first hit in these texts, or None if it is in none."""
     for whole in texts:
         if found := hits(whole.text, [word]):
             first_start, _ = found[0]
@@ -55,7 +56,7 @@ def _cut_at(start: int, whole: Snippet) -> Snippet:
 
 
 def _texts(record: RecordView, config: TypeSummary | None) -> Iterator[Snippet]:
-    """A record's texts: saved ones before filled ones, and first those that the model reads."""
+    """A record's texts, best for a preview first: saved before filled, then the model's inputs."""
     main = [*config.translated, *config.sources, *record.leaves] if config else record.leaves
     cells = sorted(
         record.cells(), key=lambda cell: (cell.provenance is not None, cell.field not in main)

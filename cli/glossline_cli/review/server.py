@@ -58,7 +58,10 @@ def listening(app: WSGIApplication, port: int) -> BaseWSGIServer:
 
 
 def guarded(app: WSGIApplication, secret: str) -> WSGIApplication:
-    """Serve `app` under `/secret/`. A refused request never reaches it, so learns no link."""
+    """Serve `app` only under `/<secret>/`.
+
+    A refused request never reaches `app`, whose error pages would have the secret in their links.
+    """
 
     def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         given, _, rest = environ["PATH_INFO"].removeprefix("/").partition("/")

@@ -108,6 +108,7 @@ def site() -> Site:
 def optional_reply(
     reply: type[SomeReply], resource: str, query: Parameters | None = None, **path: str
 ) -> OptionalReply[SomeReply]:
+    """GET a route of the API. If it fails, the result has a sentence to show instead of a reply."""
     try:
         return OptionalReply(site().target.client.read(reply, resource, query, **path))
     except GlosslineError as error:

@@ -31,7 +31,7 @@ def escaped(typed: str) -> str:
 
 
 def as_text(value: Any) -> str:
-    """A translation or its source. Of rich text's nodes, it gives the words."""
+    """A translation or its source as plain text. Rich text gives only its words."""
     if rich_text.are_nodes(value):
         return rich_text.words(value)
     return "" if value is None else in_words(value)
@@ -48,7 +48,7 @@ def without_options(message: str) -> str:
 
 
 def _lines(value: Any, path: Path) -> Iterator[str]:
-    """A line for each plain value. One in an object has its path, and one in a bare list none."""
+    """A line for each plain value inside `value`: `size.width: 3`, or just `3` outside objects."""
     if value and isinstance(value, dict | list):
         parts = value.items() if isinstance(value, dict) else enumerate(value)
         for step, part in parts:

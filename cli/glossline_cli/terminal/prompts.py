@@ -38,7 +38,10 @@ def total_estimate(estimates: Iterable["Estimate | None"]) -> "Estimate":
 
 
 def agree_to(estimate: "Estimate", *, dry_run: bool, yes: bool, as_json: bool) -> bool:
-    """Show what something will cost, and return whether to go ahead. Only calls need a yes."""
+    """Show the estimate, and return whether to go ahead, which a dry run never does.
+
+    The user is asked only if the work needs model calls.
+    """
     sentence = (
         f"Estimate: {console.counted(estimate.records, 'record')}, "
         f"{console.counted(estimate.calls, 'call')}, {estimate.input_tokens:,} tokens in and "

@@ -42,6 +42,7 @@ class Figure(NamedTuple):
 
 
 def doubts_worth(doubts: DoubtsWorth) -> list[Figure]:
+    """Three audit figures: how often each kind of doubt was right, and the errors with no doubt."""
     checks, reading, missed = doubts.by_checks, doubts.by_second_reading, doubts.undoubted.wrong
     return [
         Figure(
@@ -63,7 +64,7 @@ def doubts_worth(doubts: DoubtsWorth) -> list[Figure]:
 
 
 def percent(share: float | None) -> str:
-    """A share, as `93.5%`. One that is not all is never rounded up to `100%`."""
+    """A share, as `93.5%`. A share below 1 is never rounded up to `100%`."""
     if share is None:
         return ""
     shown = share if share == 1 else min(share, 0.999)

@@ -16,7 +16,7 @@ _LONGEST = 160
 
 
 def show_record(record: "Receipt", *, as_json: bool) -> None:
-    """A record's cells, or only the heading for a receipt."""
+    """Print a record's status, cells and remarks. A mere Receipt has only the status line."""
     from glossline.contracts.record_replies import RecordView
 
     if as_json:

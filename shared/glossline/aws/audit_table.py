@@ -26,6 +26,7 @@ class DynamoAudits:
         return {audit.place: audit for audit in audits}
 
     def put(self, type_name: str, audits: Collection[Audit]) -> None:
+        """Store each audit as waiting or as judged, and then delete its item in the other state."""
         items, replaced = [], []
         for audit in audits:
             state, other = (_WAITING, _JUDGED) if audit.is_right is None else (_JUDGED, _WAITING)

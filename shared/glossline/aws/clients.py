@@ -84,9 +84,9 @@ class Aws:
         return True
 
     def report(self, operation: str, code: str, about: Key | None = None) -> None:
-        """Log a failed call, as an alert if only a person can fix it.
+        """Log and count a failed call, as an alert if only a person can fix it.
 
-        Callers retry every failure, so this is the only place that would tell anybody.
+        Callers retry every failure silently, so without this nobody would hear of it.
         """
         if self._telemetry:
             lasting = any(word in code for word in _NEEDS_A_PERSON)
@@ -158,6 +158,7 @@ class Aws:
     def get_items(
         self, table: str, keys: Sequence[Mapping[str, Any]], *, consistent: bool = True
     ) -> list[dict[str, Any]]:
+        """Read the DynamoDB items with these keys, in any order. Missing ones are left out."""
         items: list[dict[str, Any]] = []
 
         def get(batch: Sequence[Any]) -> Sequence[Any]:
@@ -175,6 +176,8 @@ class Aws:
         put: Sequence[Mapping[str, Any]] = (),
         delete: Sequence[Mapping[str, Any]] = (),
     ) -> None:
+        """Put and delete DynamoDB items in batches. If it raises, some may have been written."""
+
         def write(batch: Sequence[Any]) -> Sequence[Any]:
             reply = self.call("dynamodb", "batch_write_item", RequestItems={table: list(batch)})
             return list(reply.get("UnprocessedItems", {}).get(table, ()))
@@ -196,6 +199,7 @@ class Aws:
         self.runtime.map(send_in_turn, list(batches(items, size * _BATCHES_A_THREAD)))
 
     def client(self, service: str, config: Config = _CONFIG) -> Any:
+        """The boto3 client for a service, made on first use and shared by all threads."""
         if (service, config) not in self._clients:
             # A session is not thread-safe, though its clients are.
             with self._lock:

@@ -39,7 +39,7 @@ class DynamoFailures:
         return [_decode(item) for item in items]
 
     def refusals(self, keys: Collection[Key]) -> list[FailureRow]:
-        """The rows of these records' refused saves."""
+        """The failure rows that say that a save of one of these records was refused."""
         if len(keys) >= _KEYS_FOR_A_SCAN:
             # The table is usually all but empty, and then one small scan reads all of it.
             limit = {"Limit": _KEYS_FOR_A_SCAN, "ConsistentRead": True}

@@ -43,6 +43,7 @@ class _RangeReader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
+        """Fill the buffer with the S3 object's next bytes, by one ranged GET. Returns how many."""
         if self._ended:
             return 0
         wanted = f"bytes={self._offset}-{self._offset + len(buffer) - 1}"

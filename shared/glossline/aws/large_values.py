@@ -47,8 +47,8 @@ class LargeValues:
     def clean(self, record: Record) -> None:
         """Delete the objects that the record no longer uses.
 
-        Those from before its last delete go for good. The others get a plain delete, which keeps
-        them for backups. Those of later versions stay, because their write may be under way.
+        Objects from before the record was last erased go for good. The others get a delete marker,
+        so backups can still read them. Those of later versions stay: their write may be under way.
         """
         erased, replaced = [], []
         for entry in self._versions(_folder(record.key)):
@@ -81,6 +81,7 @@ class ReplacedValues(LargeValues):
     """The large values as a backup needs them: an object is read even if it has been replaced."""
 
     def get(self, name: str) -> bytes | None:
+        """The object's newest content, even if it has been deleted since. None if none is left."""
         for entry in filter(_has_content, self._versions(name)):
             where = {"Bucket": self._bucket, "Key": name, "VersionId": entry["VersionId"]}
             return self._aws.read_object(**where)

@@ -81,7 +81,10 @@ class DynamoMemory:
         return {row["entry"]: _decode(row) for row in map(from_item, items)}
 
     def _items(self, entries: Mapping[str, Remembered]) -> list[dict[str, Any]]:
-        """The entries that fit in an item. Writes the layout note first, if there is none."""
+        """The entries as DynamoDB items, without those that are too long.
+
+        Before the first write, it stores the answer of `predates_markers` in the table.
+        """
         if entries:
             is_old = self.predates_markers()
             if not self._has_layout_note:

@@ -62,7 +62,7 @@ class SqsQueues:
         ]
 
     def send(self, queue: str, bodies: Sequence[str], groups: Sequence[str] = ()) -> None:
-        """Send each body in its group. Without groups, as in a redrive, they all share one."""
+        """Send each body in its SQS message group. With no `groups` (a redrive), all share one."""
         pairs = zip(bodies, groups or ["redrive"] * len(bodies), strict=True)
         entries = [{"MessageBody": body, "MessageGroupId": group} for body, group in pairs]
         self._batch("send_message_batch", queue, entries)
@@ -72,6 +72,7 @@ class SqsQueues:
         self._batch("delete_message_batch", queue, entries)
 
     def delay(self, queue: str, delays: Mapping[Delivery, float]) -> None:
+        """Hide each message for its number of seconds, after which SQS delivers it again."""
         entries = [
             {"ReceiptHandle": delivery.receipt, "VisibilityTimeout": math.ceil(seconds)}
             for delivery, seconds in delays.items()

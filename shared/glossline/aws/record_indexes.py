@@ -81,6 +81,7 @@ class RecordIndexes:
         return self._keys("by-status", "type_status", groups, after, limit)
 
     def count(self, type_name: str, status: Status) -> int:
+        """How many records of a type have this status. For pending, it reads the due index."""
         if status is Status.PENDING:
             of_type = "begins_with(#record, :value)"
             key_prefix = str(Key(type_name, id=""))
@@ -113,6 +114,7 @@ class RecordIndexes:
             yield Due(key, tasks, entry["open_since"], payer)
 
     def awaiting_cleanup(self, now: float, limit: int) -> list[Key]:
+        """Up to `limit` records whose clean-up is due by `now`."""
         pages = chain.from_iterable(
             self._due_pages(shard, until=now) for shard in _shards([CLEANUP_LANE])
         )
@@ -134,7 +136,7 @@ class RecordIndexes:
         return self._aws.pages("scan", **where, **more)
 
     def _few_pending(self) -> set[Key] | None:
-        """Every pending record, or None if they are so many that a walk over a type is cheaper."""
+        """The keys of all pending records, or None if so many that listing the type is cheaper."""
         pages = self._aws.runtime.map(
             lambda shard: next(self._due_pages(shard, Limit=_ENTRIES_SORTED)), _shards(Lane)
         )
@@ -166,7 +168,7 @@ class RecordIndexes:
     def _keys(
         self, index: str, attribute: str, groups: Sequence[str], after: str | None, limit: int
     ) -> list[Key]:
-        """The first keys of some partitions of an index, merged."""
+        """The first `limit` keys after the id `after`, in these partitions of an index."""
 
         def first_of(group: str) -> list[Key]:
             entries = _entries(self._group(index, attribute, group, after, Limit=limit))

@@ -69,7 +69,7 @@ def status_group(type_name: str, status: str, to_review: bool) -> str:
 
 
 def to_record_item(record: Record, stash: Stash) -> Item:
-    """The record's item. What is too large for it goes to `stash`, and leaves its name."""
+    """The record's DynamoDB item. Large parts go to S3 by `stash`; the item keeps their names."""
     state = to_stored(record)
     attributes = {name: state.pop(name, None) for name in _ATTRIBUTES}
     fields = _move_values_out(record, state, stash)
@@ -110,6 +110,7 @@ def from_record_item(item: Item, fetch: Fetch) -> Record:
 
 
 def _read_state(attribute: Attribute) -> Any:
+    """Decode an item's `state` attribute. The table gives bytes, and its stream gives base64."""
     match attribute:
         case {"B": bytes(compressed)}:
             return json.loads(zlib.decompress(compressed))

@@ -53,12 +53,13 @@ class DynamoRecords(RecordIndexes):
                     yield record if is_whole else self.get(key)
 
     def put(self, old: Record, new: Record) -> Record | None:
-        """Store `new` if the item is still `old`. Returns it as stored, or None if it is not."""
+        """Store `new` if the table still holds `old`. Returns it as stored, or else None."""
         read_names: set[str] = set(old.storage or ())
         names_by_content: dict[str, str] = {content_id_in(name): name for name in old.storage or ()}
         used: set[str] = set()
 
         def stash(content: bytes) -> str:
+            """Upload a large value to S3, unless the record has it there. Returns its name."""
             digest = content_id(content)
             if digest not in names_by_content:
                 # Not `new.version`: a save that changes nothing keeps the old version, and that
@@ -90,7 +91,7 @@ class DynamoRecords(RecordIndexes):
         self._large.clean(record)
 
     def read_change(self, change: Mapping[str, Any]) -> tuple[Record, Record] | None:
-        """The two versions in a stream record, or None if there is nothing to announce."""
+        """The old and new record in a stream event, or None if there is nothing to announce."""
         if "NewImage" not in change or "quiet" in change["NewImage"]:
             return None
         key = Key.parse(change["Keys"]["record"]["S"])
@@ -113,7 +114,7 @@ class DynamoRecords(RecordIndexes):
     def _decode(
         self, key: Key, item: Item | None, cache: dict[str, Any] | None = None
     ) -> tuple[Record, bool]:
-        """The record, and whether all its large values were there."""
+        """The item's record, with its large values read from S3, and whether all were found."""
         if item is None:
             return Record(key), True
         values = {} if cache is None else cache

@@ -15,6 +15,7 @@ _MISCONFIGURED = (
 
 
 def read_key(aws: Aws, provider: Provider) -> str | None:
+    """Read a provider's API key from Secrets Manager or Parameter Store. None if it names none."""
     try:
         if name := provider.api_key_secret:
             reply = aws.call("secretsmanager", "get_secret_value", SecretId=name)

@@ -58,7 +58,7 @@ class PowertoolsTelemetry(Log):
                 amounts[metric] = amounts.get(metric, 0) + amount
 
     def flush(self) -> None:
-        """Print the counts. Those whose names and values do not clash share a line."""
+        """Print the counts as CloudWatch metrics, on as few log lines as fit, and reset them."""
         with self._lock:
             counts, self._counts = self._counts, defaultdict(dict)
         lines: list[_MetricsLine] = []

@@ -38,7 +38,7 @@ def remote_call(name: str, **annotations: str) -> Iterator[None]:
 
 
 def _send(subsegment: dict[str, object]) -> None:
-    """A trace that cannot be sent is dropped, because it must not cost a paid answer."""
+    """Send a subsegment to the X-Ray daemon. Errors are ignored, lest a paid answer be lost."""
     with suppress(KeyError, ValueError, OSError), socket.socket(type=socket.SOCK_DGRAM) as daemon:
         host, port = os.environ["AWS_XRAY_DAEMON_ADDRESS"].split(":")
         daemon.sendto((_DAEMON_HEADER + json.dumps(subsegment)).encode(), (host, int(port)))

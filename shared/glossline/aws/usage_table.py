@@ -24,8 +24,9 @@ class DynamoLedger:
         self._table = table
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        """Add the counts, unless the token, `sender/number`, shows that they are a repeat.
+        """Add the counts to an account, unless they are a repeat.
 
+        `token` is `sender/number`. A number that is not above the sender's last marks a repeat.
         A counter whose name starts with `HIGHEST` is set, and not added to.
         """
         sender, _, number = token.partition("/")
@@ -47,6 +48,7 @@ class DynamoLedger:
         )
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
+        """Each account's counts for these days, both included, summed over all shards."""
         totals: dict[Account, Counter[str]] = defaultdict(Counter)
         for row in self._rows(first_day, last_day):
             account = Account(*json.loads(row.pop("account")))

@@ -108,7 +108,10 @@ def position(content: Any) -> float:
 
 
 def is_sampled(settings: Proofread | None, content: Any) -> bool:
-    """Whether a fixed share includes this content. Under `auto`, the caller draws the sample."""
+    """Whether this content falls in the share that is proofread, such as 5%.
+
+    It is always False under `proofread: auto`, where the caller draws the sample.
+    """
     if settings is None or settings.share == "auto":
         return False
     return settings.share == 1 or position(content) < settings.share
@@ -130,7 +133,7 @@ def doubts_if_unread(config: TaskConfig, *, is_rereading: bool = False) -> tuple
 
 
 def notes_on_other(value: Any, objection: Doubt) -> dict[str, Any]:
-    """Provenance for the model's other value, which was not stored because of an objection."""
+    """The `candidate` and `reason` notes for a value that was dropped after an objection."""
     text = value if isinstance(value, str) else to_json(value)
     is_short = len(text) <= _CANDIDATE_CHARACTERS
     candidate = value if is_short else text[:_CANDIDATE_CHARACTERS]
@@ -145,11 +148,11 @@ def proofread(
     required: bool = False,
     is_auto: bool = False,
 ) -> Iterator[Report[Id]]:
-    """Read the items, and yield a report for each call. Any of the items may share a call.
+    """Have a model proofread the items, several to a call, and yield a report for each call.
 
-    Raises Wait and Alert, which use no attempt: keep the paid answers and come back.
+    Raises Wait and Alert, which do not count as attempts: keep the paid answers and try later.
     If reading is `required`, a failed call raises Retry or Park too, and gets no report.
-    Under `auto`, a paid value does not wait for a budget to renew: it is left unread.
+    Otherwise, with `is_auto`, a long wait such as for a budget leaves the items unread.
     """
     for batch in _calls(items):
         try:
@@ -179,7 +182,7 @@ def _by_source(items: Sequence[Item[Id]]) -> dict[tuple[str, str | None], list[I
 
 
 def _calls(items: Sequence[Item[Id]]) -> Iterator[list[Item[Id]]]:
-    """Fill each call with whole sources. A source that is over a limit gets a call to itself."""
+    """Split the items into batches, one for each call. Items of one source stay together."""
     call: list[Item[Id]] = []
     tokens = 0
     for source, group in _by_source(items).items():

@@ -25,7 +25,7 @@ class Verdict:
 
     @classmethod
     def of(cls, remarks: Iterable[Finding | Doubt]) -> "Verdict":
-        """Sort what the checks yielded into the two tiers, without repeats."""
+        """Sort the checks' remarks into findings and doubts, without repeats."""
         distinct = list(dict.fromkeys(remarks))
         return cls(
             tuple(remark for remark in distinct if isinstance(remark, Finding)),
@@ -46,7 +46,7 @@ class Verdict:
 
 
 def doubt_notes(doubts: Iterable[Doubt]) -> dict[str, Any]:
-    """The entry for a stored value's notes, from where doubts reach provenance and patches."""
+    """The doubts as a value's stored notes, cut to size. Provenance and patches show them."""
     clipped = ((doubt.code, doubt.message[:_STORED_MESSAGE_CHARACTERS]) for doubt in doubts)
     listed = [{"code": code, "message": message} for code, message in dict.fromkeys(clipped)]
     return {"doubts": listed[:_MOST_STORED_DOUBTS]} if listed else {}

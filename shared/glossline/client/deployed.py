@@ -113,6 +113,7 @@ class DeployedStack:
         return os.getenv("GLOSSLINE_API_URL") or as_reachable(outputs["ApiUrl"])
 
     def _signed(self, request: RestRequest, idempotency_key: str) -> AWSPreparedRequest:
+        """The HTTP request for an API call, signed with the session's AWS credentials (SigV4)."""
         segments = {name: _segment(value) for name, value in request.path.items()}
         path = request.resource.format_map(segments)
         query = f"?{urlencode(request.query, quote_via=quote)}" if request.query else ""
@@ -181,7 +182,7 @@ def _segment(value: str) -> str:
 
 
 def _gateway_error(request: RestRequest, status: int, text: str) -> tuple[int, str]:
-    """API Gateway's own errors, in our shape."""
+    """Turn a reply from API Gateway or a proxy into a status and a Glossline error body."""
     message = f"API Gateway answered {status}: {text[:300]}"
     if status == 403:
         # The same status stands for a missing permission, a stale token and a wrong clock.

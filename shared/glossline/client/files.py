@@ -39,9 +39,9 @@ class Files(Reviewing):
         return b64decode(picture.data)
 
     def _with_uploads(self, save: Mapping[str, Any]) -> Mapping[str, Any]:
-        """Upload each `Path` or `bytes` that a field holds or lists, and name it by its ID.
+        """The save with each `Path` or `bytes` in its fields uploaded, and replaced by its ID.
 
-        JSON has neither type. So data from outside cannot make this read a file.
+        A string is never taken for a path, so parsed JSON cannot make this read a local file.
         """
         fields = save.get("fields")
         if not isinstance(fields, Mapping):

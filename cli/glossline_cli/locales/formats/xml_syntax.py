@@ -94,7 +94,7 @@ class XmlFile(NamedTuple):
     root: Element
 
     def written(self, element: Element, edits: Iterable[TextEdit] = ()) -> str:
-        """An element as the file has it, or as these edits inside it would make it."""
+        """An element's XML as in the file, with these edits applied. They must lie inside it."""
         moved = [
             TextEdit(start - element.start, end - element.start, new) for start, end, new in edits
         ]
@@ -167,7 +167,7 @@ class _XmlReader:
         raise malformed(self.path, self.parser.CurrentLineNumber, cause_and_fix)
 
     def _tag(self) -> re.Match[str]:
-        """The tag that the parser is at, as it is written."""
+        """The tag that the parser is at, as written. Expat counts bytes, so this converts them."""
         position = self.parser.CurrentByteIndex
         self.characters_read += len(self.data[self.bytes_read : position].decode())
         self.bytes_read = position
@@ -233,9 +233,9 @@ def quote(value: str) -> str:
 def to_markup(
     text: str, tags: Mapping[str, Sequence[str]], write_text: Callable[[str], str]
 ) -> str:
-    """A translation as XML. `tags` maps a tag that the model saw to the XML of each use of it.
+    """A translation as XML. `tags` maps each tag shown to the model to its XML, one for each use.
 
-    Nothing else becomes markup, so an answer cannot add an element to the file.
+    Only those tags become markup, so an answer cannot add an element to the file.
     """
     if not tags:
         return write_text(text)

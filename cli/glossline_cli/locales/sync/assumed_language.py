@@ -30,7 +30,7 @@ def wrong_assumption(target: OpenTarget) -> Invalid | None:
 
 @lru_cache(maxsize=1)  # A source's targets come in a row.
 def _other_language(texts: tuple[str, ...], assumed: str) -> str | None:
-    """The other language that most parts of the texts are in. One quotation decides nothing."""
+    """The language that over half of the text is in, if that is clearly not `assumed`."""
     # Slow to import, and most sources name their language.
     from glossline.translation.detection import sample_of, source_doubt, sure_language
 

@@ -28,7 +28,7 @@ _MARKUPS = ("text", "html", "markdown")
 def catalog_config(
     config: Config | None, type_name: str | None, examples: Sequence[Mapping[str, str]] = ()
 ) -> Config:
-    """A configuration with one type for all texts. They are the team's own, so it is `trusted`."""
+    """A configuration with one record type for all catalog texts, `trusted` as the team's own."""
     settings: dict[str, Any] = {}
     type_settings: dict[str, Any] = {}
     if config:
@@ -54,7 +54,7 @@ def estimate(target: LocalTarget, requests: Sequence[TextRequest]) -> Estimate:
 
 
 def fill(target: LocalTarget, requests: Sequence[TextRequest]) -> tuple[Results, bool]:
-    """The translations by request and language, and whether any failed."""
+    """Translate the requests. Returns the texts by request id and language, and if any failed."""
     by_id = {request.id: request for request in requests}
     run, results = Run(target), {}
     try:

@@ -36,7 +36,7 @@ class _StampedItem(NamedTuple):
 
 
 def list_of(key: str, lists: Container[str]) -> str | None:
-    """The outermost of these lists that the key is, or is in."""
+    """The outermost of `lists` that is or holds the key: `steps` for `steps/2/title`. Or None."""
     parts = key.split("/")
     parents = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
     return next((parent for parent in parents if parent in lists), None)
@@ -106,7 +106,7 @@ def _reorder_level(target: OpenTarget, pairs: dict[str, ListPair], keys: list[st
 def _by_item(
     by_key: Iterable[tuple[str, T]], lists: Iterable[str]
 ) -> dict[str, dict[int, dict[str, T]]]:
-    """The values under these lists. That of `steps/2/title` is at `["steps"][2]["/title"]`."""
+    """Group values by list, index and rest of key: `steps/2/title` is `["steps"][2]["/title"]`."""
     by_list: dict[str, dict[int, dict[str, T]]] = {key: defaultdict(dict) for key in lists}
     for key, value in by_key:
         if list_key := list_of(key, by_list):
@@ -134,7 +134,7 @@ def _stamped_items(by_position: Mapping[int, dict[str, Stamp]]) -> list[_Stamped
 def _recognised(
     items: Sequence[ListItem], stamped: Sequence[_StampedItem], sources: Sequence[_SourceItem]
 ) -> dict[int, _StampedItem]:
-    """By index, the stamps of the items that are unedited, even if moved, or copy a source."""
+    """By index, the stamps of each target item that is unedited or is a copy of a source item."""
     values = [frozenset(map(text_digest, item.texts.values())) for item in items]
     known, moved = {}, []
     for item in stamped:
@@ -160,11 +160,11 @@ def _settled_places(
     stamped: Sequence[_StampedItem],
     known: dict[int, _StampedItem],
 ) -> dict[int, int] | None:
-    """The new index of each target item that keeps a source, or None if the list is unsettled.
+    """Map each target item's index to its source's, or None if that cannot be told for sure.
 
-    An item that is not `known` was written since the last run. If the list is otherwise as it was
-    then, it is an edit of the item that stood there, and joins `known`. If the list already
-    has the source's new order, it is for the place that it is in.
+    An item that is not in `known` was written by a person since the last run. If nothing else has
+    changed, it is an edit of the item that stood there, and is added to `known`. Otherwise, if the
+    list is already in the source's new order, it stays where it is.
     """
     places = _places(known, sources)
     with_texts = (index for index, item in enumerate(pair.target) if item.texts)
@@ -196,9 +196,9 @@ def _settled_places(
 
 
 def _places(known: Mapping[int, _StampedItem], sources: Sequence[_SourceItem]) -> dict[int, int]:
-    """The source's index for each item whose source is still there, at least in part.
+    """Map each target item's index to its source's. One whose source is wholly gone is left out.
 
-    An item matches by all its texts, or else by all its words, or else by a text that only it has.
+    Items match by all their values, else by all their words (not numbers), else by a unique text.
     So `{title, body}` keeps its translated title when only the body is reworded.
     """
     old_uses = Counter(text for item in known.values() for text in item.sources)
@@ -222,7 +222,7 @@ def _places(known: Mapping[int, _StampedItem], sources: Sequence[_SourceItem]) -
 
 
 def _peoples_texts(item: ListItem, stamped: _StampedItem) -> Iterator[Stamp]:
-    """A stamp that holds the text itself, for each of the item's texts that is a person's."""
+    """For each text that a person wrote in a deleted item, a stamp that preserves the text."""
     by_value = {stamp.value: stamp for stamp in stamped.stamps.values()}
     for rest, text in item.texts.items():
         stamp = by_value.get(text_digest(text)) or stamped.stamps.get(rest)

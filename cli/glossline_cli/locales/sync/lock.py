@@ -157,15 +157,15 @@ class Stamps:
     def updated(
         self, messages: Iterable[CatalogMessage], written: Mapping[str, Stamp]
     ) -> dict[str, Stamp]:
-        """The stamps to store for these messages, once the `written` ones are in the file."""
+        """The stamps to store, by key: those in `written`, and the current ones for the rest."""
         stamps = {}
         for message in messages:
             stamp = written.get(message.key) or self.current(message)
             # A person's text needs no stamp if its key is its source: a new source is a new key.
             if stamp is None or (stamp.owner == "person" and message.key_holds_source):
                 continue
-            # A stamp of version 0.1 has no note, and takes today's. To keep the lock file quiet,
-            # a run that writes nothing does so only where there is a note.
+            # Stamps of version 0.1 lack the digest of the translator's note, so it is added. To
+            # keep diffs small, a run that writes nothing adds it only where there is a note.
             if stamp.is_generated and not stamp.note:
                 note = _note_digest(message.context)
                 if written or note != NO_NOTE:
@@ -175,9 +175,9 @@ class Stamps:
 
 
 def read_lock(path: Path) -> dict[str, dict[str, Stamp]]:
-    """The stamps by catalog and key.
+    """The lock file's stamps, by catalog and key.
 
-    Of a merge's conflict, both sides are read. Where they differ, the catalog's text decides.
+    Both sides of a Git conflict are read. The one that matches the catalog's text is used later.
     """
     text = decode(path, read_existing(path), "utf-8-sig") or "{}"
     sides = [_CONFLICT.sub(side, text) for side in (r"\1", r"\2")] if "<<<" in text else [text]
@@ -210,7 +210,7 @@ def update_lock(path: Path, changes: Mapping[str, Mapping[str, Stamp]]) -> None:
         if stamps
     }
     text = json.dumps(files, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
-    data = text.encode(errors="backslashreplace")  # for half a character
+    data = text.encode(errors="backslashreplace")  # A lone surrogate has no UTF-8 form.
     if data != (read_existing(path).replace(b"\r\n", b"\n") or b"{}\n"):
         with atomic_write(path) as out:
             out.write(data.decode())

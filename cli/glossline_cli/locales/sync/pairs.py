@@ -51,7 +51,7 @@ def peoples_translations(targets: Iterable[OpenTarget]) -> list[dict[str, str]]:
 
 
 def _is_good_example(pair: TranslationPair) -> bool:
-    """Whether it is a person's, short, not broken, and no copy that a tool padded the file with."""
+    """Whether it is a person's, is short, passes the checks, and is not a copy of its source."""
     source, target = pair.source.strip(), pair.target.strip()
     if pair.state != "person" or not source or target in ("", source):
         return False

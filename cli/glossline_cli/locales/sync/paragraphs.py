@@ -33,7 +33,7 @@ class _Stamped(NamedTuple):
 
 
 def align_paragraphs(target: OpenTarget) -> OpenTarget:
-    """The page split into a message per paragraph. It stays whole if they cannot be paired."""
+    """The target with a message per paragraph, or unchanged if they cannot be paired to sources."""
     page = target.catalog
     assert isinstance(page, PageCatalog)
     existing = _stamped(target, page) if page.messages else None
@@ -73,7 +73,7 @@ def align_paragraphs(target: OpenTarget) -> OpenTarget:
 
 
 def _stamped(target: OpenTarget, page: PageCatalog) -> list[_Stamped] | None:
-    """The paragraphs with their stamps. `[]` means write the page anew, and None keep it whole."""
+    """The target's paragraphs with their stamps. `[]`: write the page anew. None: keep it whole."""
     sources, existing = paragraphs(page.source), paragraphs(page.text)
     whole = target.stamps.current(page.messages[0])
     if whole is None:
@@ -108,8 +108,8 @@ def _with_stamps(
 ) -> Iterator[_Stamped]:
     """The paragraphs with their stamps, given what people have changed since the stamps were made.
 
-    Where as many paragraphs came as went, each is an edit. Otherwise those that went are left out
-    on purpose, and those that came are a person's own.
+    Where as many paragraphs were added as removed, each is an edit. Otherwise the removed ones
+    count as left out on purpose, and the added ones as a person's own, with no source.
     """
     values = [text_digest(paragraph.text) for paragraph in existing]
     by_value, present = {stamp.value: stamp for stamp in (*unconfirmed, *stamps)}, set(values)
@@ -132,9 +132,9 @@ def _with_stamps(
 
 
 def _places(existing: Sequence[_Stamped], sources: list[str]) -> dict[int, int]:
-    """The source's index for each paragraph whose source is the same, has moved or was reworded.
+    """Map each paragraph's index to its source's, if that is unchanged, moved or reworded.
 
-    A source counts as reworded if as many paragraphs came as went between the same neighbours.
+    A source counts as reworded if as many were added as removed between the same neighbours.
     """
     indexes = [index for index, old in enumerate(existing) if old.stamp.source != NO_SOURCE]
     old_sources = [existing[index].stamp.source for index in indexes]

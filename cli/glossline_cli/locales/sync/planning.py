@@ -36,7 +36,7 @@ class Redo:
     model: str = "-"  # a digest of the model and its settings; another's failures are asked again
 
     def applies_to(self, message: CatalogMessage, stamp: Stamp | None) -> bool:
-        """Whether `keys` or `copies` asks for this translation again. A gap has no stamp."""
+        """Whether `keys` or `copies` asks to redo this text. Never for a missing one (no stamp)."""
         if stamp is None or message.obstacle:
             return False
         if self.keys and not matcher(self.keys)(message):
@@ -89,7 +89,7 @@ def _ask(
     """Add the target's language to the message's request, and return that request's id."""
     source, context = target.source, message.context
     text = target.catalog.question(message.source)
-    # Other settings make another record. Memory still answers the texts that they do not touch.
+    # New settings give a new id, so a new record. Translation memory answers unaffected texts.
     usage = digest(source.path.name, source.language, message.key, context, redo.model)
     name = f"{digest(text)}-{usage}"
     if name not in by_id:
@@ -108,7 +108,7 @@ def _ask(
 
 
 def _work_on(on_disk: OpenTarget, redo: Redo) -> CatalogWork:
-    """The work that needs no model: texts follow their sources to new positions and keys."""
+    """Start a catalog's work: move its translations to their sources' new positions and keys."""
     if is_page(on_disk.path):
         return CatalogWork(on_disk, align_paragraphs(on_disk), redo.model)
     target = reorder_lists(on_disk.without_outgrown())
@@ -158,7 +158,7 @@ def _to_fill_and_stale(
 
 
 def _is_due(message: CatalogMessage, stamp: Stamp | None, target: OpenTarget, redo: Redo) -> bool:
-    """Whether it is to be filled: it is a gap, is outdated, or `redo` or `locked` asks for that."""
+    """Whether to fill it: it is missing or outdated, or `redo` or the `locked` setting says so."""
     if stamp is None:
         return not message.obstacle
     if not (stamp.is_generated or redo.copies):
@@ -194,7 +194,7 @@ def _add_reports(plan: FillPlan, work: CatalogWork, stale: Sequence[CatalogMessa
 
 
 def _ignored_gaps(target: OpenTarget, groups: set[str]) -> list[CatalogMessage]:
-    """The ignored messages that these groups lack. They are copied: a list cannot have holes."""
+    """The ignored texts missing from these groups. They get copied, as a list cannot have holes."""
     is_ignored = matcher(target.source.settings.ignored)
     in_groups = (message for message in target.catalog.messages if message.group in groups)
     return [message for message in in_groups if message.value is None and is_ignored(message)]

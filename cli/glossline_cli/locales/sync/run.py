@@ -212,7 +212,7 @@ def _model_digest(config: Config) -> str:
 
 
 def _report_idle(jobs: Sequence[CatalogJob], targets: Sequence[OpenTarget]) -> None:
-    """Name each source that has no language to be translated into."""
+    """Print a note for each source that has no language to be translated into."""
     used = {target.source.path for target in targets}
     for job in jobs:
         # A source that cannot be read has been reported already.

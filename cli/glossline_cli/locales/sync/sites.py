@@ -26,7 +26,7 @@ class Orphans:
         self._by_site: dict[tuple[Path, str], list[StampedFile]] = {}  # and by language
 
     def adopted_by(self, target: OpenTarget) -> OpenTarget:
-        """The target. If it has no file, it takes the text of the one orphan that fits it."""
+        """The target. With no file, it takes an orphan's text and stamps, if just one fits."""
         page, layout = target.catalog, target.source.layout
         if not isinstance(page, PageCatalog) or not page.messages or not layout:
             return target
@@ -51,7 +51,7 @@ class Orphans:
 
 
 def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
-    """The site's orphans in one language. `example` shows how a page's path gives its source's."""
+    """Translated pages whose source is gone. `example` gives the language and the path pattern."""
     paths = (example.source.path, example.path)
     source, target = (re.findall(r"[/.][^/.]*", path.resolve().as_posix()) for path in paths)
     for end in (0, -1):  # What is left is where they differ: `/en` and `/de`, or nothing and `.de`.
@@ -71,7 +71,7 @@ def _orphans(site: Path, example: OpenTarget) -> Iterator[StampedFile]:
 
 
 def _was_written_for(orphan: StampedFile, page: PageCatalog) -> bool:
-    """Whether it translates this very source, or most of the paragraphs that either has."""
+    """Whether the orphan was translated from this page: the same text, or most paragraphs."""
     old = {stamp.source for stamp in orphan.stamps.values()}
     new = {digest(paragraph.text) for paragraph in paragraphs(page.source)}
     return digest(page.messages[0].source) in old or 2 * len(old & new) > max(len(old), len(new))

@@ -115,7 +115,7 @@ class OpenTarget:
 
     @property
     def is_override(self) -> bool:
-        """Whether it holds only the texts that differ, as an unlisted en-GB beside en does."""
+        """Whether it holds only what differs, as en-GB does from en if `languages` is not set."""
         source, target = parse_language(self.source.language), parse_language(self.language)
         is_variant = source.code == target.code and source.script == target.script
         return is_variant and not self.source.settings.languages
@@ -197,7 +197,7 @@ def other_languages(opened: Sequence[OpenTarget]) -> Iterator[OpenTarget]:
 def _with_fallbacks(
     target: OpenTarget, tags: Mapping[Language, str], read: _ReadLock
 ) -> OpenTarget:
-    """The target with `beside` and `inherited` set: gaps that the application fills elsewhere."""
+    """The target, noting which missing texts the app finds elsewhere (`beside`, `inherited`)."""
     translated = {message.group for message in target.catalog.messages if message.value}
     absent = frozenset(message.group for message in target.catalog.messages) - translated
     if not absent:
@@ -276,7 +276,7 @@ def _path_and_tag(source: Source, tag: str, wanted: Sequence[Language]) -> tuple
 
 
 def _name_in_project(layout: Layout, tag: str, taken: Sequence[Language]) -> str | None:
-    """What the project calls the language: in this catalog's files, or else in its neighbours'.
+    """The language's name in the paths of this catalog, or else of the catalogs beside it.
 
     So beside `values-de-rDE/strings.xml`, German arrays go to `values-de-rDE/arrays.xml`.
     """
@@ -287,7 +287,7 @@ def _name_in_project(layout: Layout, tag: str, taken: Sequence[Language]) -> str
 
 
 def _regional(layout: Layout, names: list[str], tag: str, taken: Sequence[Language]) -> str | None:
-    """The project's name for the tag in its home region: `de-DE` for `de`, or the reverse."""
+    """The name in `names` that only adds or drops the tag's usual region: `de-DE` for `de`."""
     language = parse_language(tag)
     others = {name: parse_language(layout.tag(name) or name) for name in names}
     alike = {  # the project's languages that differ from it only in their region

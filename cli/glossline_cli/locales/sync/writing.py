@@ -89,7 +89,7 @@ class CatalogWork:
         return len(self.asked) + len(self.copies) + len(self.moves)
 
     def stamps_after(self, written: Mapping[str, Stamp], waiting: Set[str]) -> dict[str, Stamp]:
-        """The stamps to store once `written` is saved. `waiting` lists keep their old ones."""
+        """All stamps to store after saving `written`. Lists in `waiting` keep their old ones."""
         before, messages = self.target.stamps, self.target.catalog.messages
         stamps = before.set_aside() | before.updated(messages, written)
         if is_page(self.target.path):  # A person's own paragraphs have stamps, but no messages.
@@ -189,7 +189,7 @@ class FillPlan:
 
 
 def accept(work: CatalogWork, is_named: Callable[[CatalogMessage], bool]) -> list[str]:
-    """Note that the named stale texts and unsettled lists are right. Returns their locations."""
+    """Stamp the named stale texts and unsettled lists as right. Returns the texts' locations."""
     target = work.target
     lists = target.unsettled & {one.group for one in filter(is_named, target.messages())}
     too_long = (pair for pair in target.catalog.lists() if len(pair.target) > len(pair.source))
@@ -226,7 +226,7 @@ def _update_locks(changes: Iterable[tuple[OpenTarget, Stamps]]) -> None:
 
 
 def _answers(work: CatalogWork, results: Results) -> _Answers:
-    """The texts whose whole group can be written, and a sentence for each that cannot."""
+    """What to write: texts of complete groups, their stamps, problems, and lists that must wait."""
     target, messages = work.target, work.target.catalog.messages
     ready, problems, failures = [], [], {}
     incomplete = set(work.blocked)  # groups

@@ -174,7 +174,7 @@ def _decided(
 
 
 def _current_cells(target: Target, type_name: str, rows: Sequence[ReturnedRow]) -> Cells:
-    """The cells of the rows' records, by each `Ref.cell_key` that may name them."""
+    """Fetch the cells of the rows' records, by (record id, field or list item, language)."""
     languages = {row.ref.language for row in rows}
     language = _ALL_LANGUAGES if len(languages) > 1 else languages.pop()
     is_audit = all(row.ref.is_audit for row in rows)

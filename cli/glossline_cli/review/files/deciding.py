@@ -88,7 +88,7 @@ class Decider:
         return cell.decision("correct", value=value)
 
     def _withdraws_approval(self, row: ReturnedRow, cell: ReviewCell) -> bool:
-        """Whether the reviewer took away an x that had stood for the cell's current approval."""
+        """Whether the cell was approved by an x that the reviewer has since removed."""
         if cell.state != "approved" or not row.ref.has_source_of(cell):
             return False
         was_exported_approved = bool(row.ref.approval) and self._is_as_exported(row, cell)
@@ -113,7 +113,10 @@ class Decider:
         return change.action == action and change.via == file_tag
 
     def _file_tag(self, row: ReturnedRow) -> str | None:
-        """A name for this editor's copy of the export. One copy must not overwrite another."""
+        """The `via` tag for changes from this editor's copy of the export. None for 0.2.0 files.
+
+        It differs by editor, so that one editor's copy cannot overwrite another's corrections.
+        """
         if not row.ref.export:
             return None
         return f"file {digest([row.ref.export, self.editor], size=4)}"
@@ -137,7 +140,7 @@ class Decider:
 
 
 def _as_choice(value: Any, choices: Sequence[Any]) -> Any:
-    """The allowed value that was typed in another case, or else the value as it is."""
+    """The one choice that `value` matches when case is ignored, or else `value` unchanged."""
     typed = str(value).strip().casefold()
     meant = [choice for choice in choices if str(choice).casefold() == typed]
     return meant[0] if len(meant) == 1 and isinstance(value, str) else value

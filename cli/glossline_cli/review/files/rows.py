@@ -72,7 +72,10 @@ class Ref(NamedTuple):
         return self.source.startswith(IN_AUDIT)
 
     def has_source_of(self, cell: ReviewCell) -> bool:
-        """Whether the cell's source is still the exported one. 0.2.0 digested it in its own way."""
+        """Whether the cell's source is unchanged since the export.
+
+        A file of version 0.2.0 has no `export`, and another kind of digest.
+        """
         if self.export:
             return self.source == cell.shown.source
         return self.source == digest([cell.base_language, cell.sources, cell.context], size=6)
@@ -86,9 +89,9 @@ class Labels(NamedTuple):
     language: str = ""
 
     def contradict(self, ref: Ref, ids_in_file: Container[str]) -> bool:
-        """Whether the reviewer saw another cell than the one that `ref` names.
+        """Whether the row's visible id, field or language disagrees with its `ref`.
 
-        A spreadsheet may respell an id, as `007` to `7`, so only another row's id counts.
+        A spreadsheet may turn the id `007` into `7`, so only an id of another row disagrees.
         """
         is_other_record = self.id in ids_in_file and self.id.lstrip("0") != ref.id.lstrip("0")
         is_other_field = self.field not in ("", ref.field.strip())

@@ -108,6 +108,8 @@ def _add_sign_in_pages(app: Flask, sign_in: SignIn) -> None:
 
 
 def _as_editor(send: Send, editor: SignedInEditor) -> Send:
+    """Wrap `send` so that each request names the editor, and none starts after the deadline."""
+
     def send_as_editor(api_request: RestRequest) -> tuple[int, str]:
         if time.monotonic() > g.deadline:
             raise Wait("out_of_time", _OUT_OF_TIME)

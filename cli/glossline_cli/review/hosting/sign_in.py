@@ -63,7 +63,7 @@ class SignIn:
     def __init__(
         self, provider: IdentityProvider, page_url: str, secret: str, groups: Collection[str]
     ) -> None:
-        """`groups` are the configured ones. An editor's others are left out of the cookie."""
+        """Only the editor's groups that are in `groups`, the configured ones, go in the cookie."""
         self.page_url = page_url
         self._provider = provider
         self._groups = groups
@@ -124,7 +124,10 @@ class SignIn:
         return self.page_url + str(attempt["return_to"])
 
     def current_visit(self) -> Visit | None:
-        """The request's editor, or None if there is none whom the provider still vouches for."""
+        """The signed-in editor's visit, or None if there is none or it has expired.
+
+        After RECHECK_SECONDS it asks the provider again, and renews the cookie.
+        """
         visit, now = self._from_cookie(), time.time()
         if visit is None or now > visit.began_at + VISIT_SECONDS:
             return None
@@ -158,7 +161,7 @@ class SignIn:
         return f"{metadata['end_session_endpoint']}?{urlencode(query)}"
 
     def _revoke(self, refresh_token: str, endpoint: str) -> None:
-        """Make a copy of the cookie worthless from its next check on."""
+        """Try to revoke the token, so that a stolen copy of the cookie fails its next recheck."""
         client_id, secret = self._provider.client_id, self._provider.client_secret
         with suppress(RequestException), self._client.client_cls(client_id, secret) as client:
             client.revoke_token(endpoint, refresh_token, "refresh_token", timeout=_PROVIDER_SECONDS)
@@ -197,6 +200,7 @@ class SignIn:
         return Visit.model_validate_json(content)
 
     def _remember(self, visit: Visit) -> None:
+        """Put the visit, encrypted, in a cookie. If that is too long, drop its refresh token."""
         cookie = self._cipher.encrypt(visit.model_dump_json().encode()).decode()
         # A browser drops a longer cookie, and the editor would be sent to sign in without end.
         if len(cookie) > _LONGEST_COOKIE and visit.refresh_token:
@@ -212,7 +216,7 @@ class SignIn:
 def _name_in(claims: Mapping[str, Any]) -> str:
     """The name that an editor's changes carry: their e-mail address, if the provider verified it.
 
-    An editor may be able to choose any other name, so that is followed by the provider's id.
+    Any other name could be made up by the editor, so the provider's id for them is appended.
     """
     if claims.get("email") and claims.get("email_verified") is True:
         return str(claims["email"])

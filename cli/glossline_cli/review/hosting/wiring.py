@@ -15,6 +15,7 @@ from glossline_cli.review.hosting.sign_in import IdentityProvider, SignIn
 
 
 def app_from(environ: Mapping[str, str]) -> Flask:
+    """The hosted review page, built from Lambda's environment. Reads its secrets from AWS."""
     settings = PageSettings.read(environ)
     session = boto3.Session()
     secrets = session.client("secretsmanager")

@@ -56,7 +56,7 @@ def apply_patch(
 
 
 def apply_waiting(record: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a copy of a row with the entries applied that came before their source text did.
+    """Return a copy of a row, applying the patch entries that were waiting for a source text.
 
     Call it after you change the row's source texts. `apply_patch` does the same at each event.
     """
@@ -106,7 +106,10 @@ def _path_in(fields: Mapping[str, Any], field: str | Sequence[str | int]) -> Pat
 
 
 def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[Entry]:
-    """The event's entries. A value too large for the event is fetched, or if not news, left out."""
+    """The event's patch entries, with each value that was too large for the event fetched.
+
+    Such an entry is left out if the row has had it, or a newer one, already.
+    """
     base_language = detail.get("base_language", row.base_language)
     if base_language is None and "base_language" in detail:
         base_language = AUTO  # An event has null while the language is still being detected.
@@ -124,6 +127,7 @@ def _entries(row: Row, detail: Mapping[str, Any], fetch: Fetch | None) -> list[E
 
 
 def _fetched(detail: Mapping[str, Any], fetch: Fetch | None) -> Row:
+    """The record's current fields from the API, as a row. It is empty if the record is gone."""
     if fetch is None:
         raise Invalid("needs_fetch", "a value is too large for its event: pass `fetch` to read it")
     try:

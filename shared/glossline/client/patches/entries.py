@@ -65,7 +65,10 @@ class Entry(NamedTuple):
 
     @property
     def known_by_text(self) -> str | None:
-        """A digest of the text that finds its leaf. Twins share it, and so does a later item."""
+        """A digest of the leaf's pattern and source text, or None if it is not found by its text.
+
+        It is not unique: list items with the same text share it, even at different times.
+        """
         if not self.leaf or self.leaf.get("source") is None:
             return None
         return digest([self.leaf["pattern"], self.leaf["source"]], size=4)
@@ -87,7 +90,7 @@ def list_steps(leaf: LeafAddress) -> list[dict[str, Any]]:
 
 
 def packed(entries: Iterable[Entry]) -> list[dict[str, Any]]:
-    """Entries as JSON data, grouped by text and version so that each place is stored once."""
+    """Entries as JSON data. The languages of one text and version share one copy of its address."""
     groups: dict[tuple[str, int], dict[str, Any]] = {}
     for entry in sorted(entries, key=lambda entry: entry.cell_name):
         name, language = entry.cell_name

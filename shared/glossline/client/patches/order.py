@@ -82,7 +82,10 @@ class Order:
             self.newest, self.status = version, status
 
     def note_listing(self, listed: Mapping[CellName, int], version: int) -> None:
-        """Take in a version's list of each cell's last patch, and note those that have not come."""
+        """Take in `listed`: the version of each cell's last patch, as of the record's `version`.
+
+        The patches in it that the row has not had yet become `missing`.
+        """
         self.missing = {
             cell: patched_in
             for cell, patched_in in listed.items()
@@ -102,7 +105,7 @@ def _after(version: int, versions: Mapping[CellName, int]) -> dict[CellName, int
 
 
 def _packed(versions: Mapping[CellName, int]) -> list[Any]:
-    """Cells share their version and languages: `[[3, ["de", "pl"], ["summary", "title"]]]`."""
+    """Group cells that have the same version and languages: `[[3, ["de", "pl"], ["title"]]]`."""
     cells = sorted(versions.items())
     languages_of = grouped(((version, name), tag) for (name, tag), version in cells)
     names_of = grouped(

@@ -114,6 +114,7 @@ class Owners:
         earlier: dict[str, RowOwner],
         base_language: str | None,
     ) -> None:
+        """Work out who owns each value that the field holds now, from its `stored` notes."""
         self._fields = fields
         self._field = field
         self._earlier = earlier
@@ -145,7 +146,7 @@ class Owners:
                 self.notes.update(dict.fromkeys(cells, Note(earlier[value_digest], version=1)))
 
     def note_parts(self, patterns: Mapping[str, str | None], language: str) -> None:
-        """Note that this is an extracted field, with translated texts at these patterns too."""
+        """Note that the field is extracted, and where its translated texts are: `seo.title`."""
         # It loads Babel, which other rows do not need.
         from glossline.records.saves.dependents.maps import TranslatedParts
 
@@ -196,7 +197,10 @@ class Owners:
         return {name: part for name, part in stored.items() if part}
 
     def _remember_lost_values(self, present: Mapping[str, object]) -> None:
-        """Add the patched values that have gone to `earlier`, and drop those that are back."""
+        """Keep in `earlier` the owner of each patched value that the field no longer holds.
+
+        `present` has the digests of the values that it does hold, which are dropped from `earlier`.
+        """
         for value_digest in present:
             self._earlier.pop(value_digest, None)
         for value_digest, note in self._by_value.items():
@@ -248,7 +252,7 @@ def is_same(value: Any, announced: Any) -> bool:
 
 
 def as_json(value: Any) -> Any:
-    """A database's driver may give numbers as Decimal, and dates as objects."""
+    """The value in plain JSON types. A database's driver may give a Decimal or a date object."""
     if isinstance(value, str):
         return value
     return json.loads(json.dumps(value, default=_json_scalar))
@@ -284,7 +288,8 @@ def _owners_by_place(
     owner_by_known_by = {known_by: owner for owner, known_by in unmatched}
     changed_items = {place.known_by for cell, place in places.items() if cell not in owners}
     owners_of_edited = [owner for owner, known_by in unmatched if known_by not in changed_items]
-    # If no item was edited, an item that is new is a copy, and a save takes its value for an echo.
+    # If no item was edited, a new item is a copy. It gets the least protected owner, since a
+    # save would take its value for Glossline's own, sent back.
     of_a_copy = min((RowOwner(word[0]) for word in words), key=_PROTECTION.__getitem__)
     otherwise = owners_of_edited[-1] if owners_of_edited else of_a_copy
     for cell, place in places.items():

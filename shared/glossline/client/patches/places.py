@@ -27,7 +27,10 @@ class LeafFinder:
         self._by_members: dict[str, PathsByDigest] = {}
 
     def find(self, leaf: LeafAddress) -> Path | None:
-        """The path of a leaf. None if its item is gone, edited, or not told from its twins."""
+        """The row's path to the nested text that an entry addresses, such as `("steps", 0)`.
+
+        None if its item is gone or edited, or has more or fewer identical twins than in the record.
+        """
         alike = self._with_its_members(leaf)
         if "twin" not in leaf:
             return self._by_occurrence(leaf, alike)
@@ -35,7 +38,7 @@ class LeafFinder:
         return alike[int(twin["number"])] if len(alike) == twin["of"] else None
 
     def namesakes(self, leaf: LeafAddress) -> list[Path]:
-        """The leaves with the same keys, and the same text where a list has no key."""
+        """The paths that fit a leaf's address: by an item key such as `sku`, or else by text."""
         key = next(iter(key_names(leaf)), None)
         pattern, language = leaf["pattern"], leaf["source_language"]
         if (pattern, key, language) not in self._by_address:
@@ -93,9 +96,10 @@ class LeafFinder:
 
 
 def _find(pattern: str, fields: Mapping[str, Any], language: str) -> Iterator[leaves.Found]:
-    """A pattern's leaves. In Contentful text, those are both the sentences and their runs.
+    """The texts that a pattern matches. For Contentful, both whole sentences and their runs.
 
-    Glossline 0.2 patched each run of a sentence, so an entry may mean either.
+    A run is a piece of a sentence with one formatting. Glossline 0.2 patched each run on its own,
+    so an entry may mean either.
     """
     found = {each.path: each for each in leaves.find(pattern, fields)}
     yield from found.values()

@@ -43,7 +43,7 @@ class Row(RowData):
             read_first_format(self, self._first_format_notes)
 
     def stored(self) -> dict[str, Any]:
-        """The row as JSON data."""
+        """The row as JSON data, with its notes under `glossline`. Call it once, and last."""
         for field, owners in self._owners.items():
             self._stored_owners[field] = owners.stored(self.base_language)
         held_back = [
@@ -94,7 +94,10 @@ class Row(RowData):
             self.order.note_text(entry.leaf["id"], entry.known_by_text)
 
     def note_event(self, detail: Mapping[str, Any]) -> None:
-        """Take in an event's base language, its status, and its listing of patches."""
+        """Take in an event's base language, status and `cells` (each cell's last patch version).
+
+        Waiting entries that `cells` shows to be superseded are dropped.
+        """
         version = detail["version"]
         is_newest = version >= self.order.newest
         if detail.get("base_language") and (is_newest or not self.base_language):
@@ -148,7 +151,7 @@ class Row(RowData):
             self._record["status"] = status if is_final else "pending"
 
     def _apply(self, entry: Entry) -> Delay | None:
-        """Write a waiting entry into the row, or drop it, and return None; or say why it waits."""
+        """Try to apply a waiting entry. Returns why it must wait, or None if written or dropped."""
         if entry.leaf and entry.leaf.get("removed"):
             self.owners(entry.top_field)  # Reading them drops the notes on values that have gone.
             return None
@@ -187,7 +190,10 @@ class Row(RowData):
         return is_to_come or self._delays.get(extracted_cell) is Delay.OTHER_SOURCE
 
     def _recognise(self, cell: CellPath | None, entry: Entry) -> None:
-        """Note an unowned value as Glossline's, if the entry brings it or `replaces` it."""
+        """If a value of unknown origin equals the entry's `value` or `replaces`, note it as ours.
+
+        Otherwise it would pass for a person's, and no patch would replace it.
+        """
         if cell is None:
             return
         value = self.value(cell)
@@ -220,14 +226,14 @@ class Row(RowData):
         return False
 
     def _shows_a_gap(self, entry: Entry) -> bool:
-        """Whether an entry with no place means that some text of the row is not translated."""
+        """Whether an entry whose list item is not found means that a text is untranslated."""
         leaf = entry.leaf or {}
         namesakes = self.places.namesakes(leaf)
         if not namesakes:
             # An item with no key may have been edited. One with a key is simply not in the row.
             return leaf.get("source") is not None and bool(self.fields.get(entry.top_field))
-        # The row has other twins than the record. That is a gap if one of them lacks the language.
-        # All the twins' entries ask the same, so the answer is kept under the first twin.
+        # Items fit, but not one for sure. That is a gap if one of them lacks the language.
+        # The answer is the same for all these twins, so it is cached under the first one.
         first_twin = CellPath(namesakes[0], entry.language)
         if first_twin not in self._gaps:
             values = (self.value(CellPath(path, entry.language)) for path in namesakes)
@@ -235,7 +241,10 @@ class Row(RowData):
         return self._gaps[first_twin]
 
     def _cell_of(self, entry: Entry) -> CellPath | None:
-        """Where an entry belongs, or None. This also notes what it says of its field's shape."""
+        """The row's cell for an entry, or None if its list item is not found.
+
+        It also notes the field's list keys and, for an extracted field, where it has translations.
+        """
         if entry.extracted:
             owners = self.owners(entry.top_field)
             is_patched = not self.note(CellPath((entry.top_field,), "")).is_local

@@ -52,6 +52,7 @@ class RowData:
             self.flags[name] = {part: deepcopy(value) for part, value in values.items() if value}
 
     def value(self, cell: CellPath) -> Any:
+        """What a cell holds: a text in one language, or with no language the extracted value."""
         path, language = cell
         if not language and len(path) == 1:
             return self.owners(str(path[0])).extracted_value()
@@ -96,9 +97,9 @@ class RowData:
         self.set_note(CellPath((field,), ""), note)
 
     def remove(self, cell: CellPath) -> None:
-        """Take a cell's value out. A top-level field goes too, if nothing is left in it.
+        """Take a cell's value out. A top-level field that is left empty is removed too.
 
-        But an extracted field that loses only its last translation becomes null.
+        But an extracted field that loses its last translation stays, as null.
         """
         path, language = cell
         parts = self.owners(cell.top_field).parts
@@ -147,10 +148,10 @@ class RowData:
         owners.notes[cell] = note
 
     def notes(self) -> dict[CellPath, Note]:
-        """Every cell's note, with translations first.
+        """Every cell's note of its owner, with translations first.
 
-        A caller that removes cells in this order reaches them before the extracted value they lie
-        in.
+        So a caller that removes cells in this order never removes an extracted value before the
+        translations inside it.
         """
         fields = [*self._stored_owners, *self._owners]
         notes = [each for field in fields for each in self.owners(field).notes.items()]
@@ -158,7 +159,7 @@ class RowData:
         return in_maps | dict(notes)
 
     def owners(self, field: str) -> Owners:
-        """A field's owners. They are read when first needed, which must be before it changes."""
+        """A field's owners, worked out on first use. Call this before changing the field."""
         if field not in self._owners:
             stored = self._stored_owners.get(field, {})
             language = self._language_of_notes

@@ -39,7 +39,7 @@ _SETTINGS = re.compile(r"number/(?:.*/)?format|date/order|i18n/(?:plural|transli
 
 
 def is_catalog(path: Path) -> bool:
-    """Whether it is English or has other languages. A lone ci.yml or it.yml is configuration."""
+    """Whether its path says English, or it has translations. A lone it.yml is configuration."""
     located = Naming().locate(path, "en")
     if not located:
         return False
@@ -69,7 +69,7 @@ class _Position:
     notes: tuple[str, ...] = ()  # the source's comments on it
 
     def child(self, name: str) -> "_Position":
-        """The position of a member. One that an alias or `<<` gives cannot be written to."""
+        """A member's position. One that comes from an alias or a `<<` merge is not writable."""
         parent, path = self.node, (*self.path, name)
         existing = (parent.members.get(name) or parent.merged.get(name)) if parent else None
         if not parent or not existing:
@@ -106,7 +106,7 @@ class YamlCatalog(Catalog):
         self.wanted = WantedYaml("", source.root, children={name: root})
 
     def lists(self) -> Iterator[ListPair]:
-        """The lists. In one with anchors, reordering could put an alias before its anchor."""
+        """Each list in both files. One with anchors is not movable: an alias might come first."""
         for key, source, target in self._lists:
             inside = (member for _, member in _descendants(target))
             is_movable = not any(member.is_alias or member.node.anchor for member in inside)
@@ -120,7 +120,7 @@ class YamlCatalog(Catalog):
         return YamlWriter(self.source, self.target, texts).filled(self.wanted)
 
     def _wanted(self, member: Member, parent: YamlNode, position: _Position) -> WantedYaml | None:
-        """What the target should have for a member. None leaves it out."""
+        """What the target should have for a member, or None. Its texts are added to `messages`."""
         key, node, existing = member.key, member.node, position.node
         notes = self.source.comments(member, parent)
         if _SETTINGS.fullmatch(pointer(position.path)):
@@ -165,7 +165,7 @@ class YamlCatalog(Catalog):
         return wanted
 
     def _is_repeated(self, node: YamlNode, position: _Position) -> bool:
-        """Whether an alias leads to a pair of nodes that was seen before. It notes each pair."""
+        """Whether an alias leads back to nodes already visited. Such a key joins `other_keys`."""
         if position.is_shared and (node, position.node) in self._visited:
             self.other_keys.append(".".join(position.path))
             return True
@@ -175,7 +175,7 @@ class YamlCatalog(Catalog):
     def _plural(
         self, key: str, node: YamlNode, texts: Mapping[str, str], position: _Position
     ) -> WantedYaml:
-        """The forms that Rails needs or the target has, and the map's other members."""
+        """A plural's map, with a message for each form that Rails needs or the target has."""
         position = _grouped(_expecting(Kind.MAP, position))
         members = node.all_members()
         wanted = WantedYaml(key, replace(node, kind=Kind.MAP))
@@ -200,7 +200,7 @@ class YamlCatalog(Catalog):
     def _text(
         self, key: str, node: YamlNode, position: _Position, plural: Plural | None = None
     ) -> WantedYaml:
-        """Add a text's message, unless its anchor has one. A text from an alias is a person's."""
+        """Add a message for a text, unless it is an alias of a text that already has one."""
         if self._is_repeated(node, position):
             return WantedYaml(key, node)
         position = _expecting(node.kind, position)
@@ -246,7 +246,7 @@ def _descendants(node: YamlNode, key: str = "") -> Iterator[tuple[str, Member]]:
 
 
 def _items(file: YamlFile, node: YamlNode, dash: str) -> list[ListItem]:
-    """A list's items. An item's blank is `null`, or an empty value of its kind if it holds none."""
+    """A list's items, each with the blank to hold its place: `null`, or `[]` or `{}` if empty."""
     items = []
     for member, span in zip(node.members.values(), file.item_spans(node), strict=True):
         members = [("", member), *_descendants(member.node)]
@@ -257,7 +257,7 @@ def _items(file: YamlFile, node: YamlNode, dash: str) -> list[ListItem]:
 
 
 def _root_key(root: YamlNode, language: str) -> str | None:
-    """The key for this language, or else an only key for a variant of it: `en` in en-US.yml."""
+    """The top-level key of this language. A lone key may lack the region: `en` in en-US.yml."""
     for name, member in root.members.items():
         if member.node.kind not in (Kind.MAP, Kind.BLANK):
             continue
@@ -270,9 +270,9 @@ def _root_key(root: YamlNode, language: str) -> str | None:
 
 
 def _plural_texts(node: YamlNode) -> dict[str, str] | None:
-    """The forms, if this is a plural: it has `other`, and two of the three signs below.
+    """The texts by plural form, or None. A plural has `other`, and two of the three `signs` below.
 
-    So a map of `male`, `female` and `other` is none.
+    So a map of `male`, `female` and `other` is not a plural.
     """
     members = node.all_members()
     texts = {

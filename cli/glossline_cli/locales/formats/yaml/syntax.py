@@ -84,7 +84,7 @@ class YamlFile(NamedTuple):
         return end - 1 if self.text[end - 1] == "\r" else end
 
     def item_spans(self, node: YamlNode) -> Iterator[tuple[int, int]]:
-        """Where a list's items are. Outside brackets, each has its dash and its comments."""
+        """Each list item's start and end. Outside brackets, they include its dash and comments."""
         before = _BEFORE_FIRST_DASH.match(self.text, node.start)
         end = before.end() if before else node.start
         for member in node.members.values():
@@ -189,7 +189,7 @@ class _YamlReader:
                 end = start + len(written.removesuffix("\n").removesuffix("\r"))
             else:
                 end = start + len(written.rstrip("\r\n"))
-        size = 1 + len(event.value) // 100  # see MAX_REPEATED
+        size = 1 + len(event.value) // 100  # A long text counts as several, for MAX_REPEATED.
         return YamlNode(_kind(event), start, end, event.value, style, size=size)
 
     def _container(self, opening: Any, depth: int) -> YamlNode:
@@ -197,7 +197,7 @@ class _YamlReader:
         is_map, opened_at = isinstance(opening, yaml.MappingStartEvent), opening.end_mark
         kind = Kind.MAP if is_map else Kind.LIST
         node = YamlNode(kind, opening.start_mark.index, opened_at.index)
-        # A list that is not indented under its key is reported after its first dash.
+        # For a list that is not indented under its key, the parser points past the first dash.
         is_after_dash = self.text.endswith("-", 0, opened_at.index)
         node.column = opened_at.column - 1 if is_after_dash else opened_at.column
         for event in self.events:
@@ -263,7 +263,7 @@ def quoted(text: str) -> str:
 
 
 def inline(text: str, style: str) -> str:
-    """The text on one line: in this style if that reads back the same, or else in double quotes."""
+    """The text as a one-line scalar: in `style` (plain or `'`) if safe, else in double quotes."""
     if "\n" in text or _UNPRINTABLE.search(text):
         return quoted(text)
     if style == "'":

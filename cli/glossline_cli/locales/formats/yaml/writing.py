@@ -105,7 +105,7 @@ class YamlWriter:
     def _edits(
         self, wanted: WantedYaml, existing: Member, column: int, *, in_flow: bool
     ) -> Iterator[TextEdit]:
-        """The edits for a member that the target has."""
+        """The edits that write new texts into a member that the target already has."""
         node, text = existing.node, self.target.text
         if not wanted.message_key and (node.members or node.merged):
             yield from self._merge(wanted, node, in_flow=in_flow)
@@ -126,7 +126,7 @@ class YamlWriter:
         yield self._insertion(end, lines)
 
     def _value(self, wanted: WantedYaml, column: int) -> tuple[str, list[str]]:
-        """What follows the key or dash on its line, and the lines below."""
+        """A value as YAML: the rest of the line after its key or dash, and the lines below that."""
         inner = column + self.indent
         if wanted.message_key and wanted.like.kind is Kind.TEXT:
             text = self.texts[wanted.message_key]
@@ -163,7 +163,7 @@ def _has_message(wanted: WantedYaml) -> bool:
 
 
 def _children(wanted: WantedYaml, texts: Mapping[str, str]) -> list[WantedYaml]:
-    """What a new container holds: the texts that were answered, and the values to copy."""
+    """The members to write in a new container: all but those whose texts all lack an answer."""
     return [
         child
         for child in wanted.children.values()
