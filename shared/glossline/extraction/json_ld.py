@@ -52,7 +52,7 @@ def describe(things: Iterable[Thing], page_text: str) -> str:
 
 
 def _lines(thing: Thing, page_lines: set[str]) -> Iterator[str]:
-    """A thing's facts as `path: value`, without long texts' lines that the page has too."""
+    """A thing's facts as `path: value`. A long value loses the lines that the page also shows."""
     for path, facts in groupby(thing.facts, key=itemgetter(0)):
         text = "; ".join(v if isinstance(v, str) else json.dumps(v) for _, v in facts)
         if "\n" in text or len(text) > _PROSE:
@@ -92,6 +92,7 @@ def _types(node: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _facts(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    """Flatten a node into pairs of dotted path and scalar, such as `("offers.price", 5)`."""
     if depth > _MAX_DEPTH or len(path) > _MAX_PATH:
         return
     if isinstance(value, dict):

@@ -59,7 +59,10 @@ class Judge:
     """Known and ruled values, which the model cannot change."""
 
     def answer(self, call: Exchange, *, last: bool) -> Judged:
-        """Check one answer. In the `last` one, what `if_ungrounded` allows becomes null."""
+        """Check one of the model's answers, field by field.
+
+        In the `last` one, a value that the text lacks becomes null, if `if_ungrounded` allows that.
+        """
         text = call.excerpt.document.index.text
         reading = self.schema.read(call.part, call.answer.json, text, self.config.aliases)
         names = [name for name in reading.values if name not in self.settled]
@@ -82,7 +85,7 @@ class Judge:
     def row(self, answers: Sequence[Judged]) -> Candidate:
         """Merge the answers, and check the result together with the settled values."""
         offers: dict[str, Offer] = {}
-        # A remark is a finding or a doubt. These are by answer; `overall` are about the whole row.
+        # Findings and doubts: `remarks` has a list for each answer, `overall` those of the row.
         remarks: list[list[Finding | Doubt]] = [list(answer.unreadable) for answer in answers]
         overall: list[Finding | Doubt] = []
         already_faulted: set[str | None] = set()
@@ -101,7 +104,8 @@ class Judge:
         row = {**{name: offer.value for name, offer in offers.items()}, **self.settled}
         overall += self.checks.findings(row, offers)
 
-        # One wrong row also breaks the sum, which is no reason to ask about other excerpts.
+        # A remark on a field that already has a finding is probably its result, as when one wrong
+        # line of a table breaks the total. It is no reason to ask about the other excerpts again.
         consequences = {remark.message for remark in overall if remark.field in already_faulted}
         for remark in overall:
             if remark.message not in consequences:
@@ -119,7 +123,10 @@ class Judge:
         return replace(self, schema=self.schema.with_quotes([*paths, *self.grounding.quotable]))
 
     def _offer(self, name: str, reading: ReadAnswer, call: Exchange, *, last: bool) -> Offer:
-        """One field's offer. If it rests on a quote alone, `if_refuted` is the offer without it."""
+        """One field's checked value.
+
+        If only the model's quote supports it, `if_refuted` is the result without that quote.
+        """
         excerpt = call.excerpt
         index, is_partial = excerpt.document.index, not excerpt.is_whole
         ground = partial(self.grounding.ground, name, reading, index, last=last, partial=is_partial)
@@ -132,7 +139,7 @@ class Judge:
         return replace(offer, if_refuted=unquoted)
 
     def _checked(self, name: str, grounded: Grounded, reading: ReadAnswer, call: Exchange) -> Offer:
-        """The grounded value as an offer: checked against the schema, its evidence placed."""
+        """The value as an offer, checked against the schema. It changes `grounded.evidence`."""
         excerpt = call.excerpt
         findings = self.schema.validate(name, grounded.value, partial=not excerpt.is_whole)
         findings += [finding for finding in reading.findings if finding.field == name]
@@ -170,10 +177,10 @@ def _offers_for(field: str, answers: Sequence[Judged]) -> dict[int, Offer]:
 
 
 def _to_ask_again(field: str | None, answers: Sequence[Judged]) -> list[int]:
-    """The answers to ask again about a remark on the whole row.
+    """The indexes of the answers to ask again when a check of the whole row faults `field`.
 
-    They are those that gave the field a value, or else the first that was asked for it. A remark
-    about no field of theirs goes to the first answer for each part of the schema.
+    They are those that gave the field a value, or else the first that was asked for it. If none was
+    asked for it, they are the first answer for each part of the schema.
     """
     asked = [index for index, answer in enumerate(answers) if field in answer.offers]
     if field is None or not asked:

@@ -39,7 +39,10 @@ class Teacher:
     read: Callable[[Corrected], Document]
 
     def lessons(self, records: Iterable[Corrected], open_fields: Collection[str]) -> Lessons:
-        """The lessons of the first records that have one about these fields, and that fit."""
+        """Examples for the prompt, from the first records in which these fields were corrected.
+
+        Each shows a text with its wrong and right values. One that is too long is skipped.
+        """
         lines: list[str] = []
         shown: list[TextIndex] = []
         room = MOST_TOKENS - estimate_tokens(INTRODUCTION)

@@ -55,7 +55,7 @@ class _Merger:
         self._moved: dict[tuple[int, str], str | None] = {}
 
     def value(self, shape: Shape | None, path: Path, sources: Sequence[_Given]) -> Any:
-        """The one value for `path`, from what each offer gives. It notes what moved or lost."""
+        """Merge what the offers give for `path`. Notes what moved, was dropped or conflicts."""
         given = [source for source in sources if not is_empty(source.value)]
         if not given:
             return next((source.value for source in sources if source.value is not None), None)
@@ -84,7 +84,7 @@ class _Merger:
         return winner.value
 
     def renamed(self, offer: int, path: str) -> str | None:
-        """Where a path of one offer is in the merged value. None if its value was not taken."""
+        """Where a path in offer number `offer` is after merging. None if its value was dropped."""
         # The longest start that moved decides: `items[3].price`, then `items[3]`, then `items`.
         step_ends = [match.start() for match in re.finditer(r"[.\[]|$", path)]
         for end in reversed(step_ends):
@@ -94,7 +94,7 @@ class _Merger:
         return path
 
     def reworded(self, offer: int, message: str) -> str | None:
-        """A message such as `items[3].price: …`, about the same value in its new place."""
+        """A message such as `items[3].price: …` with its path after merging. None if dropped."""
         path, colon, rest = message.partition(": ")
         renamed = self.renamed(offer, path)
         return renamed + colon + rest if renamed else None
@@ -119,6 +119,7 @@ class _Merger:
         return notes
 
     def _list(self, sequence: ListShape, path: Path, given: Sequence[_Given]) -> list[Any]:
+        """Join the offers' lists, merging items for the same thing. Records where each one went."""
         groups = self._same_items(sequence, given)
         limit = len(groups) if sequence.max_items is None else sequence.max_items
         if len(groups) > limit:
@@ -172,7 +173,7 @@ def _may_repeat(item: Any, sequence: ListShape, *, is_table: bool) -> bool:
 
 
 def _keys(item: Any) -> Iterator[str]:
-    """What an item is recognised by: all of it, and for an object its first string, its name."""
+    """The keys to match an item by: its whole value, and an object's first string, as its name."""
     yield _identity(item)
     if isinstance(item, dict):
         strings = [value for value in item.values() if isinstance(value, str)]

@@ -24,7 +24,7 @@ def steps_of(dotted: str, schema: RowSchema, key: str) -> Steps:
 
 
 def bindings(value: Any, paths: Collection[Steps], depth: int = 0) -> Iterator[dict[Steps, Any]]:
-    """Each combination of values at the paths, of which `depth` steps already lead to `value`.
+    """Each combination of the values at these paths. `value` lies `depth` steps along them.
 
     Paths through the same list stay within one item: `jobs.start` and `jobs.end` give one
     combination for each job.

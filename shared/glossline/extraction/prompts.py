@@ -71,7 +71,7 @@ _TAGGED = re.compile(r'^<(text-\w+) field=("(?:[^"\\]|\\.)*")>\n(.*?)\n</\1>$', 
 
 
 def tagged(texts: Mapping[str, str]) -> str:
-    """The texts, unchanged, between tags whose name none of them holds."""
+    """Each text between tags such as `<text-1a2b>`, named so that no text can close its tag."""
     whole = "".join(texts.values())
     digest = sha256(whole.encode(errors="replace")).hexdigest()
     tags = (f"text-{digest[:length]}" for length in range(4, len(digest) + 1))
@@ -90,9 +90,9 @@ def untagged(message: str) -> dict[str, str]:
 def system(
     config: ExtractConfig, fields: Collection[str], places: Sequence[tuple[ScalarValue, Role]]
 ) -> str:
-    """The instructions for one part of the schema. It is told only what concerns its fields.
+    """The system prompt for one part of the schema, with only the advice that its fields need.
 
-    The roles must hold no guess: what a field's name means is for the model to read.
+    The roles must come from settings, not be guessed from field names: the model reads those.
     """
     lines = [EXTRACT]
     for kind, task in _TASKS.items():
@@ -133,7 +133,7 @@ def dated(written_at: date | None) -> str:
 
 
 def _language_to_write_in(document: Document) -> str:
-    """The sentence without which a German record could get an English summary, stored as German."""
+    """Tell the model to write in the record's language, lest a German record get English prose."""
     if not document.translated:
         return ""
     paths, language = ", ".join(document.translated), describe(document.languages[0])

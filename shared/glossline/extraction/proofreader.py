@@ -80,10 +80,10 @@ class Proofreader:
         return [self._read(index, answer, ask) for index, answer in enumerate(answers)]
 
     def concluded(self, candidate: Candidate, judge: Judge) -> Candidate:
-        """The row to store, once the repair has changed what it would.
+        """The row to store after the repair. Also adds this row's counts to the `SecondReading`.
 
-        An objection alone must not talk the model out of a right value. So a first value comes
-        back if the reader objects to what replaced it. Provenance keeps the one that is not stored.
+        If the proofreader objects to a repaired value, the first value is put back, so that a wrong
+        objection cannot cost a right value. Provenance keeps whichever one is not stored.
         """
         # `noted`: repaired values that replace a doubted one. `restored`: first values to put back.
         noted, restored = {}, {}
@@ -103,12 +103,13 @@ class Proofreader:
         return row
 
     def estimate(self, part: int, excerpt: Excerpt, value_tokens: int) -> list[Usage]:
-        """The calls that read an answer of so many tokens."""
+        """The expected usage of proofreading an answer that is `value_tokens` long."""
         values = dict.fromkeys(self._schema.parts[part].fields) if self._reads_all else {}
         usages = proofreading.estimate("extract.proofread", self._items(part, excerpt, values))
         return [replace(usage, input=usage.input + value_tokens) for usage in usages]
 
     def _read(self, index: int, answer: Judged, ask: Ask) -> Judged:
+        """Have one answer's values proofread, unless already done, and add the doubts to it."""
         wanted, unread = {}, {}
         for field, offer in answer.offers.items():
             place = _FieldAt(index, field)
@@ -120,13 +121,13 @@ class Proofreader:
         offers = dict(answer.offers)
         for place, offer in wanted.items():
             offers[place.field] = self._with_verdict(place, offer)
-            # A value that only its quote supports has not passed, so it cannot come back.
+            # Keep it for `concluded` to put back, unless it is unread or rests only on a quote.
             if self._verdict(place, offer) is not NOT_PROOFREAD and not offer.if_refuted:
                 self._first.setdefault(place, offers[place.field])
         return replace(answer, offers=offers)
 
     def _wants(self, place: _FieldAt, offer: Offer, excerpt: Excerpt) -> bool:
-        """Whether to read a value: it rests on a quote, replaces a read one, or all are read."""
+        """Whether to proofread a value: it rests on a quote, replaces one read, or is sampled."""
         if offer.findings:  # It is repaired or refused anyway.
             return False
         if offer.if_refuted or place in self._first:

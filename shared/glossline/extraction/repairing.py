@@ -22,9 +22,9 @@ _MAX_REASON_CHARACTERS = 300
 
 
 def ask_again(first: Candidate, judge: Judge, ask: Ask) -> list[Judged]:
-    """The answers after the repair. One that needed none, or got none, is as it was."""
+    """Make a repair call for each answer that needs one. Returns all the answers, in order."""
     answers = list(first.answers)
-    # Findings go first, so that no doubt can use up what they need.
+    # Answers with findings go first, so that mere doubts cannot use up the calls that they need.
     for index in sorted(range(len(answers)), key=lambda i: not first.verdicts[i].findings):
         verdict = first.verdicts[index]
         if not verdict.needs_repair:
@@ -36,7 +36,7 @@ def ask_again(first: Candidate, judge: Judge, ask: Ask) -> list[Judged]:
         except (Park, Retry):
             if verdict.findings:
                 raise
-            break  # A doubt never fails a row, and this model is not asked about the others.
+            break  # Only doubts are left, which never fail a row, so stop asking.
         repaired = quoting.answer(call, last=True)
         answers[index] = _with_withdrawals(answers[index], repaired, verdict)
     return answers
@@ -91,7 +91,7 @@ def _only_corrections(first: Judged, repaired: Judged, verdict: Verdict) -> Judg
 
 
 def _with_withdrawals(first: Judged, repaired: Judged, verdict: Verdict) -> Judged:
-    """Note what the repair took back. It may have been right, and only hard to verify."""
+    """The repaired answer, with any value that it dropped kept in provenance: it may be right."""
     offers = dict(repaired.offers)
     for name in offers.keys() & first.offers.keys():
         gone = _withdrawn(first.offers[name].value, offers[name].value)

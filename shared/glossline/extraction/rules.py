@@ -25,7 +25,7 @@ class Rules:
                         raise BadConfig(f"rules.{field}.{index}.map.{label}", findings[0].message)
 
     def apply(self, subject: Subject, things: Sequence[Thing]) -> dict[str, Extracted]:
-        """Rules' values for the open fields. If one fails a check, the model is asked."""
+        """The values that rules give for open fields. If one fails a check, the model is asked."""
         ruled: dict[str, Extracted] = {}
         for field in self._rules:
             if field not in subject.known:

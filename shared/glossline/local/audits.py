@@ -21,6 +21,7 @@ class SqliteAudits:
         return {audit.place: audit for audit in self._select(type_name, listed, to_json([*places]))}
 
     def put(self, type_name: str, audits: Collection[Audit]) -> None:
+        # `is_judged` is part of the primary key, so REPLACE would keep an audit's waiting row.
         remove = "DELETE FROM audits WHERE type = ? AND is_judged IN (0, 1) AND place = ?"
         rows = [
             (type_name, audit.place, audit.is_right is not None, to_json(audit._asdict()))
@@ -36,6 +37,7 @@ class SqliteAudits:
 
     def waiting(self, type_name: str, prefix: str = "", after: str = "") -> Iterator[Audit]:
         next_page = "is_judged = 0 AND place > ? AND place < ? ORDER BY place LIMIT ?"
+        # No character is higher than U+10FFFF, so `end` closes the range of the prefix.
         after, end = max(prefix, after), prefix + "\U0010ffff"
         while page := self._select(type_name, next_page, after, end, _WAITING_IN_A_PAGE):
             yield from page

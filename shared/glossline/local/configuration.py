@@ -45,7 +45,7 @@ class _ConfigLoader(yaml.SafeLoader):
         self._aliased_characters = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        """Also limit what aliases expand to: ten lines of nested ones can stand for gigabytes."""
+        """Compose a node, limiting what aliases expand to: ten nested ones can mean gigabytes."""
         event = self.peek_event()  # type: ignore[no-untyped-call]
         node: Any = super().compose_node(parent, index)
         if not isinstance(event, yaml.AliasEvent):
@@ -216,6 +216,7 @@ def _with_taxonomies(type_config: TypeConfig, folder: Path) -> TypeConfig:
 
 
 def _with_contents(classification: Classification, folder: Path) -> Classification:
+    """The classification, with its taxonomy and its attributes' schemas read from their files."""
     categories = read_taxonomy(classification.taxonomy, folder)
     schemas = classification.attributes.schemas if classification.attributes else {}
     if isinstance(schemas, str):

@@ -48,7 +48,7 @@ def _failure(error: sqlite3.Error) -> StateFailure:
 
 
 def _state_file(folder: Path) -> Path:
-    """The folder's file, created if missing. An empty one is refused, as SQLite would reuse it."""
+    """The SQLite file, created if missing. An emptied one is refused, lest it pass for new."""
     file = folder / FILE_NAME
     if not file.exists():
         _create(file)

@@ -10,7 +10,7 @@ from glossline.text.paths import matches, name_of
 
 
 def check_extracted_texts(type_config: TypeConfig) -> None:
-    """Raises `BadConfig` for an entry that would translate nothing, or a category's id."""
+    """Raise `BadConfig` if a path under `translate` names no extracted text, or a category's id."""
     extract, extractor = type_config.extract, extractor_for(type_config)
     if extract and isinstance(extract.json_schema, dict):
         schema = RowSchema(extract.json_schema)

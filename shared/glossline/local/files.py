@@ -69,6 +69,7 @@ class FolderFiles(_LocalUploads):
         return iter(sorted(names))
 
     def erase(self, name: str) -> None:
+        """Remove a file, or a whole folder if the name ends in `/`. A missing one is no error."""
         path = self._root / name
         with _as_our_errors(), suppress(FileNotFoundError):
             if name.endswith("/"):

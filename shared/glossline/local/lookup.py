@@ -23,7 +23,7 @@ class SqliteLookup:
         self._database = database
 
     def note(self, record: Record) -> None:
-        """Bring a record's row up to date. The caller holds the transaction of its write."""
+        """Update the record's row in the search table. Call it in the transaction that saves it."""
         if not record.exists:
             self._database.run("DELETE FROM lookup WHERE type = ? AND id = ?", *record.key)
             return

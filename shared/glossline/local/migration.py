@@ -53,8 +53,8 @@ def _record(database: Database, item: Item) -> Record:
 def _move_change(database: Database, change: dict[str, Item]) -> None:
     """Copy a change that is still to be announced.
 
-    If a delete has removed a large value of the new version, the change is dropped. If of the old
-    version, only that version is.
+    A delete may have removed its large values. If the new version lacks one, the change is dropped.
+    If the old version does, the change is copied without the old version.
     """
     if "quiet" in change["NewImage"]:
         return
@@ -70,6 +70,7 @@ def _move_change(database: Database, change: dict[str, Item]) -> None:
 
 
 def _move_tables(database: Database) -> None:
+    """Copy the failures, the translation memory and the usage counts into their new tables."""
     for row in map(from_item, _items(database, "failures")):
         key = [row["type"], row["id"]] if "id" in row else None
         table_keys = ("record", "cause", "type", "id", "expires_at")

@@ -28,7 +28,7 @@ class Presence:
             if self._folder:
                 path = self._folder / f"{self.name}{_SUFFIX}"
                 on_exit.callback(path.unlink, missing_ok=True)
-                # Between making the file and locking it, `others` would take it for a dead one's.
+                # The transaction keeps `others` from removing the file before it is locked.
                 with self._database.transaction():
                     try:
                         on_exit.enter_context(closing(_lock(path)))
@@ -44,6 +44,7 @@ class Presence:
         with self._database.transaction():
             for path in self._folder.glob(f"*{_SUFFIX}"):
                 try:
+                    # If the lock can be taken, the command that held it has died.
                     _lock(path).close()
                     path.unlink(missing_ok=True)
                 except sqlite3.OperationalError:

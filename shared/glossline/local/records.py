@@ -75,6 +75,7 @@ class SqliteRecords:
         self, type_name: str, status: Status | None, after: str | None, limit: int
     ) -> list[Key]:
         """A type's first keys after the id `after`. With no status, deleted records count too."""
+        # `?2 IS NULL` is always true here. It is there so that the parameter is still used.
         of_status = "status = ?2" if status else "?2 IS NULL"
         query = f"SELECT id FROM records WHERE type = ?1 AND {of_status} AND id > ?3"
         rows = self._database.run(

@@ -41,6 +41,7 @@ class LocalRuntime(SystemRuntime):
         on_interrupt: Callable[[], None] | None = None,
     ) -> list[R]:
         """Run model calls on threads, and other work in turn, in one commit."""
+        # Only the code that runs model calls passes `on_interrupt`.
         are_model_calls = on_interrupt is not None
         if self.threads and are_model_calls:
             return super().map(function, items, on_interrupt)

@@ -56,6 +56,7 @@ def prepare(database: Database) -> None:
             database.run("ALTER TABLE memory ADD COLUMN setup TEXT")
             database.run(_AUDITS)
         if layout < 1:
+            # Only now, since it writes to the column that layout 4 adds.
             _take_over_from_0_1(database)
         if layout < 2:
             database.run("CREATE TABLE backfills (id TEXT PRIMARY KEY, body TEXT NOT NULL)")
@@ -67,7 +68,7 @@ def prepare(database: Database) -> None:
 
 
 def _take_over_from_0_1(database: Database) -> None:
-    """Move in what a state of 0.1 holds, if this is one. The tables must have today's columns."""
+    """Migrate the data of a Glossline 0.1 state, if any, and bar 0.1 from opening this one."""
     if database.value("SELECT 1 FROM sqlite_master WHERE name = 'items'"):
         from glossline.local.migration import migrate
 

@@ -69,8 +69,8 @@ def open_stack(
         with closing(Database(folder)) as database:
             schema.prepare(database)
             stack = LocalStack(config, folder, database, environ, warn)
-            # Nothing runs between commands, and one that was killed may have left these undone.
-            # They can wait for room on the disk, so that a read still works.
+            # Finish the clean-up that a killed command may have left: no background process does.
+            # On a full disk it is skipped, so that a read still works.
             with suppress(DiskFull):
                 clean_up_after_deletes(stack.services)
                 check_due_files(stack.services)
@@ -197,7 +197,7 @@ class LocalStack:
             )
 
     def announce(self) -> None:
-        """Bring failure rows and erasures up to date with the records."""
+        """Process the queued record changes, as the stream does on AWS, and flush the log."""
         while self._records.has_changes():
             # Commands take turns, since changes must be announced in order.
             with self._database.transaction():
@@ -257,6 +257,7 @@ class LocalStack:
         )
 
     def _await_all_open_work(self) -> None:
+        """Take on every record with open work, unless a budget or a pause holds it back."""
         is_held = cache(partial(must_wait, self.services))
         for lane in Lane:
             for due in self._records.due(lane, END_OF_TIME):

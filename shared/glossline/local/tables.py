@@ -124,11 +124,12 @@ class SqliteLedger:
         self._database = database
 
     def add(self, account: Account, counts: Mapping[str, int], token: str) -> None:
-        """Add the counts, unless the token, `sender/number`, shows that they are a repeat."""
+        """Add usage to an account, unless the token (`sender/number`) shows it is a repeat."""
         name = account.name
         sender, _, number = token.partition("/")
         note_token = """INSERT INTO usage_senders VALUES (?1, ?2, ?3)
             ON CONFLICT DO UPDATE SET number = ?3 WHERE number < ?3 RETURNING 1"""
+        # Counters are summed, except those named `HIGHEST…`, which keep their maximum.
         add = f"""INSERT INTO usage VALUES (?, ?, ?3, ?4) ON CONFLICT DO UPDATE
             SET amount = iif(?3 GLOB '{HIGHEST}*', max(amount, ?4), amount + ?4)"""
         with self._database.transaction():
@@ -139,7 +140,10 @@ class SqliteLedger:
                 self.added.update(counts)
 
     def between(self, first_day: str, last_day: str) -> dict[Account, dict[str, int]]:
-        """The counts of the project's records and catalogs together, as they have one budget."""
+        """The usage in these days, by account. It includes the project's other state folder.
+
+        Records and catalogs are kept in two folders, but share one budget.
+        """
         query = "SELECT account, counter, amount FROM usage WHERE day BETWEEN ? AND ?"
         rows = self._database.run(query, first_day, last_day)
         file = self._database.value("SELECT file FROM pragma_database_list WHERE name = 'main'")
@@ -179,7 +183,7 @@ class UnfinishedRuns:
         self._database = database
 
     def import_id(self, content: str, new_id: str) -> str:
-        """The id that these lines had in an unfinished run, or else the new one."""
+        """The id of an unfinished import of the same lines. If there is none, store `new_id`."""
         # The update changes nothing. It is there so that an existing row is returned too.
         query = """INSERT INTO unfinished_runs VALUES (?, ?)
             ON CONFLICT DO UPDATE SET import_id = import_id RETURNING import_id"""

@@ -86,6 +86,7 @@ def _from_file(path: Path) -> Iterable[ListedCategory]:
         raise _refusal("a taxonomy is a text file with a path on each line, or a sheet")
     text = path.read_text("utf-8-sig")
     if "\0" in text:
+        # Probably UTF-16, or a binary file. The caller advises saving it as UTF-8.
         raise UnicodeError
     if path.suffix.lower() in _SHEETS:
         return _from_sheet(_csv_rows(text, _delimiter_of(text, _DELIMITERS)))
@@ -117,7 +118,7 @@ def _from_lines(lines: Sequence[str]) -> Iterator[ListedCategory]:
 
 
 def _is_outline(lines: Sequence[str]) -> bool:
-    """Whether no line is a path, and a third of them are indented further than the first."""
+    """Whether levels seem to be shown by indenting: no `>`, and over a third of lines indented."""
     indents = [len(line) - len(line.lstrip()) for line in lines]
     indented = sum(indent > indents[0] for indent in indents)
     return indented > max(1, len(lines) / 3) and not any(">" in line for line in lines)
@@ -215,7 +216,7 @@ def _named_columns(header: _TreeRow, body: Sequence[_TreeRow]) -> _TreeColumns |
 
 
 def _from_the_top(levels: Sequence[int], names: Sequence[str]) -> list[int]:
-    """The columns of the levels in the order that their names give, wherever they stand."""
+    """The level columns, top level first, going by names such as `Level 2` or `Subcategory`."""
 
     def depth(column: int) -> tuple[int, int]:
         number = "".join(filter(str.isdecimal, names[column]))
@@ -231,7 +232,7 @@ def _from_the_top(levels: Sequence[int], names: Sequence[str]) -> list[int]:
 
 
 def _from_columns(rows: Iterable[_TreeRow], columns: _TreeColumns) -> Iterator[ListedCategory]:
-    """A row takes its first levels from the row above if they are blank, as merged cells are."""
+    """A category for each row. Blank leading levels repeat the row above, as merged cells do."""
     path: list[str] = []
     for row in rows:
         levels = [row.text(column) for column in columns.levels]

@@ -39,7 +39,7 @@ def open_state(
 def _do_work_in_turn(
     lock: threading.Lock, stack: LocalStack, type_name: str, record_id: str, until: float
 ) -> None:
-    """One thread at a time may run a local stack's workers."""
+    """Run `do_work` once no other thread is running it. Does nothing if `until` passes first."""
     seconds_left = max(0, until - time.monotonic())
     if lock.acquire(timeout=min(seconds_left, threading.TIMEOUT_MAX)):
         try:

@@ -59,6 +59,7 @@ class Workers:
         """Work until no awaited record can be worked on. Raises Alert if the set-up is broken."""
         while keys := list(islice(self._awaited, max(BATCH_SIZES.values()))):
             open_work = self._open_work(keys)
+            # At the start, retry at once what an earlier command left waiting.
             if self._restart(open_work, forget_setbacks=True):
                 open_work = self._open_work(keys)
             while open_work:
@@ -155,6 +156,7 @@ class Workers:
 
 
 def _waits_for(work: Work) -> str | None:
+    """Why this work is held up, in words for the user. None if it is not."""
     if work.lease:
         return "another command is at work on it"
     setback = work.setback

@@ -27,7 +27,10 @@ _SMALL_TABLE_ROWS_A_RECORD = 4
 
 
 def announce(services: Services, changes: Iterable[Change]) -> int:
-    """Announce changes in order, and return how many of them, from the first, are complete."""
+    """Publish the changes' events in order, and update failure rows, indexes and memory.
+
+    Returns how many changes, counted from the first, are complete.
+    """
     done = 0
     try:
         for group in _in_groups(services, changes):
@@ -130,7 +133,7 @@ def _announce_group(services: Services, group: Sequence[tuple[Change, list[Event
 
 
 def _follow_up(services: Services, old: Record, new: Record) -> None:
-    """Bring memory, copies of corrections and large values into line with a change."""
+    """Clean up after a change: erase what a delete leaves, and redo copies of lost corrections."""
     erased = _was_erased(old, new)
     # Even in a type that is not trusted now: its corrections may have been copied while it was.
     withdrawn = copies.corrections_in(old).items() - copies.corrections_in(new).items()
@@ -186,7 +189,7 @@ def _project_failures(services: Services, changes: Sequence[Change]) -> None:
 def _is_made_good(refusal: FailureRow, record: Record) -> bool:
     """Whether the service whose save was refused has saved the record since.
 
-    If the record's last saves were partial, they must have set every field of the refused one.
+    If its last saves were partial, they must have set every field of the refused one.
     """
     if record.saved_at < refusal.at or not refusal.is_of(record.service):
         return False

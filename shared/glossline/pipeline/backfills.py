@@ -26,7 +26,7 @@ class OpenedWork(NamedTuple):
 
     @classmethod
     def by(cls, old: Record, new: Record) -> "OpenedWork":
-        """Count the cells that a change opened. On joining a backfill, all open cells count."""
+        """Count the cells that a change opened, or all open ones if it joins a backfill."""
         joins = new.backfill != old.backfill
         counts = {"records": int(joins)}
         for task in Task:

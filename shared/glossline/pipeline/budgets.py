@@ -65,7 +65,7 @@ class Limit(NamedTuple):
         return max(0, self.usd - by_live_saves - by_backfills)
 
     def stops(self, lane: Lane, spent: Spent) -> str | None:
-        """Why a lane must wait once this much is spent, if it must."""
+        """Why work in this lane must wait, given what is spent. None if it may go on."""
         if not self.left(Lane.LIVE, spent):
             return f"{self} is spent"
         if not self.left(lane, spent):

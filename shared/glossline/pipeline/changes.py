@@ -23,7 +23,10 @@ class Change(NamedTuple):
 def change(
     services: Services, known: Key | Record, edit: Callable[[Record], Record], *, tries: int = 8
 ) -> Change:
-    """Apply `edit` to the newest version. Given a record, it starts from that, with no read."""
+    """Apply `edit` to the newest version and store it. Returns the record before and after.
+
+    After a conflict it reads again, so `edit` may rerun. Given a record, it skips the first read.
+    """
     key = known.key if isinstance(known, Record) else known
     record = known if isinstance(known, Record) else None
     last_write = None
@@ -86,7 +89,7 @@ def readable_records(services: Services, keys: Collection[Key]) -> Iterator[Reco
 
 
 def requests_for(changed: Change, *, bulk_too: bool = False) -> list[Event]:
-    """The requests that a change calls for. Bulk work is the sweep's to request."""
+    """The events that ask workers to do what a change opened. The sweep asks for bulk work."""
     if changed.new.lane is Lane.BULK and not bulk_too:
         return []
     return [request(changed.new, task) for task in fresh_tasks(*changed)]

@@ -74,6 +74,7 @@ def share_corrections(
     # Every key starts in `to_take_back`, and leaves it once its correction is safely shared.
     to_take_back, marker_keys = set(), [_shared_marker(record.key)]
     given: dict[str, Remembered] = {}
+    # A receipt holds the key of a shared correction, to find it after the source changes.
     receipts: dict[str, Remembered] = {}
     for slot, text in texts.items():
         if not slot.language:
@@ -123,7 +124,7 @@ def sharers(services: Services, keys: Collection[Key]) -> set[Key]:
 
 
 def last_written(services: Services, record: Record) -> float:
-    """A time by which the record's corrections, and the notes of their copies, were in memory."""
+    """The time by which every memory write about this record's corrections will have landed."""
     shared, copied = _shared_marker(record.key), _copied_marker(record.key)
     entries = services.memory.recall([shared, copied])
     shared_at = record.updated_at if shared in entries else 0
@@ -132,7 +133,10 @@ def last_written(services: Services, record: Record) -> float:
 
 
 def check_copies(services: Services, key: Key, lane: Lane = Lane.LIVE) -> None:
-    """Note a record's copies under their corrections, and redo those whose correction is gone."""
+    """Check the translations that a record copied from other records' corrections.
+
+    If the correction is gone, the copy is redone. Otherwise memory notes that it was copied.
+    """
     type_config = services.config.types.get(key.type)
     try:
         record = services.records.get(key)
@@ -199,9 +203,9 @@ def _keys_still_valid(services: Services, record: Record, texts: Mapping[str, st
 
 
 def _receipt_key(record: Record, slot: Slot) -> str:
-    """The key of a correction's receipt. It stays the same when the source text is edited.
+    """The key of a correction's receipt: the entry that says which key it was shared under.
 
-    It is made from the hash of the source that the correction was written for.
+    It hashes the source that the correction was written for, so editing the source keeps it.
     """
     cell = record.cells[slot]
     correction = cell.editor or cell.set_aside
@@ -210,7 +214,7 @@ def _receipt_key(record: Record, slot: Slot) -> str:
 
 
 def _check_copiers(services: Services, origin: Key) -> None:
-    """Run `check_copies` on each record that has copied a correction of `origin`."""
+    """Run `check_copies` on each record that copied from `origin`, and drop outdated notes."""
     notes = services.memory.left_by(_notes_of(origin))
     lane = Lane.LIVE if len(notes) <= _AT_A_TIME else Lane.BULK
     for batch in batches(notes, _AT_A_TIME):

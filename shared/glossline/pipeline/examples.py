@@ -40,7 +40,10 @@ _ALL_LANGUAGES = "*"
 
 
 def index_examples(services: Services, changes: Iterable[tuple[Record, Record]]) -> None:
-    """Note which of these changes gave a record a person's translation. Makes at most one write."""
+    """Index the translations that people added in these changes, to serve later as examples.
+
+    It makes at most one write. A failed write is only counted.
+    """
     entries: dict[str, Remembered] = {}
     for old, new in changes:
         type_config = services.config.types.get(new.key.type)
@@ -54,7 +57,7 @@ def index_examples(services: Services, changes: Iterable[tuple[Record, Record]])
 
 
 def _entries(type_config: TypeConfig, old: Record, new: Record) -> dict[str, Remembered]:
-    """The index entries and markers for the people's translations that `new` has gained."""
+    """Memory entries that lead from a source's longest words to `new`, for its new examples."""
     examples = list(_written_by_people(new))
     known = set(_written_by_people(old)) if examples else set()
     languages_by_source: dict[str, set[Language]] = defaultdict(set)
@@ -102,7 +105,7 @@ def _similar(
     origins = dict.fromkeys(_look_up(services.memory, scope, type_config, units))
     if others := [origin for origin in origins if origin not in in_hand]:
         for other in readable_records(services, others[:_RECORDS_READ]):
-            # An entry may be older than the binding of its record's service.
+            # Its service may have moved to another sharing scope since it was indexed.
             if type_config.sharing_scope(other.key.type, other.service) == scope:
                 yield other
 
@@ -116,7 +119,8 @@ def _look_up(
         return []
     searches = _searches(units)
 
-    # The first reading is of the entries for all languages, and of the words' markers.
+    # First read each word's entry for all languages, and its marker: a flag which says that the
+    # word also has entries for single languages.
     common_keys = {
         search: _key(scope, search.source, _ALL_LANGUAGES, search.word)
         for search in searches
@@ -125,7 +129,7 @@ def _look_up(
     marker_keys = {search.word: _marker(scope, search.word) for search in searches}
     entries = memory.glance([*dict.fromkeys(common_keys.values()), *marker_keys.values()])
 
-    # Where no common entry serves, and a marker says that one may exist, read the language's own.
+    # Then, where the entry for all languages does not serve, read the one for the target language.
     sources = {search.source for search in searches}
     usual = {source: _usual_languages(type_config, source) for source in sources}
     keys = []

@@ -113,7 +113,7 @@ def files_of(record: Record) -> list[StoredFile]:
 
 
 def with_files_listed(record: Record, config: Config) -> Record:
-    """The record, with the ids that its file fields name in `files`."""
+    """The record, with `files` set to the ids of the files that its fields name."""
     type_config = config.types.get(record.key.type)
     if record.deleted or type_config is None:
         return record
@@ -179,7 +179,7 @@ def prepare_write(services: Services, old: Record, new: Record, *, needs_bytes: 
 
 
 def finish_writes(services: Services, changes: Iterable[FileChange]) -> None:
-    """After the writes: drop the upload holds of the saved files, and erase unused ones."""
+    """After saving: end the one-day holds on the files now in use, and erase unused old ones."""
     named: dict[StoredFile, None] = {}
     dropped: dict[StoredFile, None] = {}
     for change in changes:
@@ -207,7 +207,7 @@ def erase_replaced_files(services: Services, record: Record) -> None:
 
 
 def check_due_files(services: Services) -> None:
-    """Act on the reminders whose time has come. The sweep calls this."""
+    """Erase each file whose reminder is due, if it is unused, and remove the reminder."""
     first_not_due = f"checks/{_sortable(services.runtime.now())}"
 
     def check(reminder: str) -> None:
@@ -226,6 +226,7 @@ def erase_if_unused(services: Services, file: StoredFile) -> None:
         return
     _is_being_erased(services, file)  # Only to clear the notices of erasers that died.
     until = _sortable(services.runtime.now() + IN_FLIGHT_SECONDS)
+    # Post a notice, then look for holds again, so that a save racing with this sees one of them.
     notice = file.name(f"erasers/{until}-{services.runtime.new_id()}")
     try:
         services.files.put(notice, b"")
@@ -267,10 +268,10 @@ def _is_held(services: Services, file: StoredFile) -> bool:
 
 
 def _still_holds(services: Services, file: StoredFile, hold: _Hold) -> bool:
-    """Whether a hold still keeps its file.
+    """Whether a hold still keeps its file from being erased.
 
-    An upload's does until it expires. So does one for backups, unless the record is deleted first.
-    A save's does while the save may be running, and then for as long as the record names the file.
+    An upload's hold lasts until it expires. So does a backup's, unless the record is deleted first.
+    A save's lasts while the save may be running, and then for as long as the record names the file.
     """
     is_recent = services.runtime.now() < hold.until
     if hold.record is None:

@@ -60,6 +60,7 @@ class Alternative:
         if (members := self.members()) is not None:
             allowed &= {type_of(member) for member in members}
         elif not declared:
+            # No `type` is given, so infer it from the other keywords: `properties` means an object.
             keywords = {keyword for term in self.terms for keyword in term}
             return [name for name, signs in _IMPLIED.items() if keywords & signs] or None
         elif "number" in allowed:
@@ -90,6 +91,7 @@ class Expander:
         def expanded(schemas: list[Schema]) -> list[Alternative]:
             return [option for one in schemas for option in self.expand(one, path, depth + 1)]
 
+        # These hold only under a condition, so they are kept apart, and make no alternatives.
         branches = [schema[key] for key in ("then", "else") if key in schema]
         branches += schema.get("dependentSchemas", {}).values()
         conditional = (term for branch in expanded(branches) for term in branch.all_terms)

@@ -43,7 +43,7 @@ class _Load:
 
 
 def kinds(shape: Shape) -> list[str]:
-    """The types, other than null, that a shape has on the wire."""
+    """The JSON types, other than null, that the schema sent to the model gives this shape."""
     if shape.repeats:
         return ["string"]
     types = shape.types - {"integer"} if "number" in shape.types else shape.types
@@ -52,7 +52,7 @@ def kinds(shape: Shape) -> list[str]:
 
 
 def split(fields: Mapping[str, Shape]) -> list[list[str]]:
-    """Group the fields into as few calls as first-fit, largest first, finds."""
+    """Group the fields into few calls, each within the provider's limits. Largest go first."""
     loads = {name: _load(shape) for name, shape in fields.items()}
     groups: list[list[str]] = []
     for name in sorted(fields, key=lambda name: (-loads[name].places, -loads[name].unions)):
@@ -71,10 +71,10 @@ def split(fields: Mapping[str, Shape]) -> list[list[str]]:
 
 
 def allot(fields: list[Shape]) -> dict[Shape, Absence]:
-    """Choose, for the fields of one call and all below them, how each says that it is absent.
+    """Choose how each value in one call's fields says "not given": null, omitted or blank.
 
-    Unions must be nullable. The neediest of the others get the unions that are spare, then the
-    optional places. The rest are blank when absent.
+    The provider allows few nullable and optional properties. Values with several types get null
+    first. What is left goes to the others in `_Need`'s order, and the rest are blank.
     """
     needs: dict[Shape, _Need] = {}
     ranks: dict[Shape, tuple[bool, bool, _Need]] = {}
@@ -102,7 +102,7 @@ def _load(field: Shape) -> _Load:
     unions = needs.count(_Need.UNION)
     if unions <= MAX_UNIONS and len(needs) <= _PLACES:
         return _Load(unions, len(needs), oversized=False)
-    # An empty string can stand for an absent one, so its strings use no places.
+    # The field is over the limits, so its strings are not counted: "" will mean "not given".
     unions = min(unions, MAX_UNIONS)
     return _Load(unions, min(unions + needs.count(_Need.TYPED), _PLACES), oversized=True)
 

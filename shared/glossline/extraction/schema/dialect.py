@@ -60,7 +60,7 @@ _PLAIN: dict[str, tuple[Callable[[Any], bool], str]] = {
 
 
 def normalise(schema: Mapping[str, Any]) -> Schema:
-    """The same constraints in 2020-12. Raises `BadConfig` with the path of what is wrong."""
+    """The schema rewritten in JSON Schema 2020-12. Raises `BadConfig` with the fault's path."""
     if not isinstance(schema, Mapping):
         raise BadConfig("$", "the schema must be a JSON object")
     if cause := flaw(dict(schema), MAX_JSON_DEPTH):
@@ -102,6 +102,7 @@ class _Rewriter:
         return {"$ref": root, "$defs": definitions}
 
     def rewrite(self, node: Any, path: str, scope: "Resolver[Any]") -> Schema:
+        """One subschema in JSON Schema 2020-12, with its references pointing into `$defs`."""
         self.count += 1
         if self.count > MAX_SUBSCHEMAS:
             raise BadConfig(path, f"the schema has more than {MAX_SUBSCHEMAS:,} subschemas")
@@ -141,7 +142,7 @@ class _Rewriter:
         return rewritten
 
     def enter(self, node: Any, scope: "Resolver[Any]") -> "Resolver[Any]":
-        """The scope of a subschema, which an id of its own changes."""
+        """The resolver for references inside a subschema. Its own `$id` changes their base."""
         keyword = "id" if self.spec is DRAFT4 else "$id"
         if isinstance(node, dict) and isinstance(node.get(keyword), str):
             with suppress(ValueError):  # an id that is no address changes nothing
@@ -174,7 +175,7 @@ class _Rewriter:
 
 
 def _old_anchors(root: Schema) -> Iterator[tuple[str, Schema]]:
-    """Each `"$id": "#name"`. The library sees these only under a declared draft's own keywords."""
+    """Each old-style anchor, `"$id": "#name"`, with its subschema. `referencing` misses some."""
     pending: list[Any] = [root]
     seen = set()
     while pending:

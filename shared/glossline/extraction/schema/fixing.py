@@ -73,7 +73,7 @@ class Fixer:
                 self.quotes[spell((*path, name))] = quote.strip()
 
     def fix_child(self, value: Any, parent: Shape, path: Path) -> Any:
-        """Fix a property or an item. A required list or object may be empty, rather than null."""
+        """Fix the property or item at `path`. A required list or object stays empty, not null."""
         shape = parent.child(path[-1])
         if not shape:
             return value
@@ -91,6 +91,7 @@ class Fixer:
         """The value in the form that the shape wants, or None if it says that there is no value."""
         if len(path) > MAX_VALUE_DEPTH + 1:
             return value
+        # `self.blank` has the shapes for which the model was told to say "not given" this way.
         if shape in self.blank and value in ("", []):
             return None
         if isinstance(value, str):
@@ -150,6 +151,7 @@ class Fixer:
         return tidied
 
     def _number(self, number: float, shape: Shape, path: Path) -> Any:
+        """The number, cast to the shape's type and perhaps clamped. Notes the fixes."""
         if shape.types == {"string"} and isinstance(number, int):
             self.note(path, "number_for_string")
             return str(number)
@@ -188,7 +190,7 @@ class Fixer:
         return items if items or is_rightly_empty else None
 
     def _forget_since(self, clamp_count: int, quote_count: int) -> None:
-        """Forget what was noted about a dropped item, whose index the next item takes."""
+        """Drop the clamps and quotes noted for a dropped item, as the next item takes its index."""
         while len(self.clamped) > clamp_count:
             self.clamped.popitem()
         while len(self.quotes) > quote_count:

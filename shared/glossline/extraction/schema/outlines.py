@@ -11,7 +11,7 @@ _LARGE_ENUM = 1_000
 
 
 def outline(shape: Shape) -> dict[str, Any]:
-    """The fields of `replies.Outline`. Empty where anything goes, or the schema repeats itself."""
+    """A shape's types and parts, as a `replies.Outline`. Empty if it is untyped or recursive."""
     if shape.untyped or shape.repeats:
         return {}
     types = sorted(shape.json_types)

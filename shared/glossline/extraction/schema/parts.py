@@ -48,6 +48,7 @@ class SchemaPart:
 def write_part(
     root: ObjectShape, names: list[str], plan: Mapping[Shape, Absence], description: str
 ) -> SchemaPart:
+    """The schema to send in one call, for the fields in `names`, with its token allowances."""
     fields = {name: root.properties[name] for name in names}
     row = ObjectShape(fields)
     wire = _object(row, plan, _quotes(row, root.quotes))
@@ -59,7 +60,7 @@ def write_part(
 
 
 def _value(shape: Shape, plan: Mapping[Shape, Absence], name: str = "") -> Schema:
-    """The strict schema of one value, which also allows the plan's way to say "not given"."""
+    """The schema sent to the model for one value. `plan` says how it may say "not given"."""
     types, absence = kinds(shape), plan.get(shape)
     # An absent object needs no blank of its own: all its properties are absent.
     blank = absence is Absence.BLANK and types != ["object"]
@@ -110,7 +111,7 @@ def _option(shape: Shape, kind: str, plan: Mapping[Shape, Absence]) -> Schema:
 
 
 def _pairs(mapping: ObjectShape, plan: Mapping[Shape, Absence]) -> dict[str, Schema]:
-    """A strict object has no unlisted keys, so an open map travels as a list of pairs."""
+    """The extra property in which an open map travels as pairs. Strict schemas list every key."""
     if not (mapping.keys and mapping.values):
         return {}
     pair = strict_object({"key": _value(mapping.keys, plan), "value": _value(mapping.values, plan)})
@@ -118,7 +119,7 @@ def _pairs(mapping: ObjectShape, plan: Mapping[Shape, Absence]) -> dict[str, Sch
 
 
 def _quotes(mapping: ObjectShape, key: str) -> dict[str, Schema]:
-    """The quotes for an object's properties stand in that object, so that values stay plain."""
+    """The extra property, `key`, in which the model quotes the text for an object's values."""
     if not mapping.quoted:
         return {}
     quotes = strict_object({name: {"type": "string"} for name in mapping.quoted})

@@ -195,6 +195,7 @@ def _listed(shape: Shape, path: Path) -> str:
 
 
 def _places(shape: Shape, path: Path, description: str = "") -> Iterator[ScalarValue]:
+    """Each position at or below `path` where the schema takes a scalar. Their values are None."""
     description = shape.description or description
     if shape.scalars:
         yield ScalarValue(path, None, shape.scalars[0], description)
@@ -221,6 +222,7 @@ def _ask_for_quote(shape: Shape, path: str) -> bool:
 def _leaves(
     value: Any, shape: Shape | None, path: Path, description: str = ""
 ) -> Iterator[ScalarValue]:
+    """Each scalar inside the value, other than null, with its path, schema and description."""
     if shape and shape.description:
         description = shape.description
     if isinstance(value, dict):

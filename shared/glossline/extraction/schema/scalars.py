@@ -67,7 +67,7 @@ def _words(text: str) -> str:
 
 
 def number_in(value: str, shape: Shape, *, asked: bool) -> int | float | None:
-    """The number that a string spells. `asked` when the wire wanted it as a string."""
+    """The number that a string spells. `asked` means that the model was told to send a string."""
     if not shape.types & {"integer", "number"}:
         return None
     if not asked and (grouped := _GROUPED.fullmatch(value)):
@@ -87,7 +87,7 @@ def boolean_in(value: str, shape: Shape) -> bool | None:
 
 
 def literal_in(value: str, shape: Shape) -> Any:
-    """The value of a union that travelled as a string: `7` and `true` are JSON, `007` is text."""
+    """The number or boolean that a string spells exactly (`7`, `true`), else the string (`007`)."""
     for literal in (number_in(value, shape, asked=True), boolean_in(value, shape)):
         if literal is not None and to_sorted_json(literal) == value:
             return literal

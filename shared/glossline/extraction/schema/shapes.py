@@ -192,9 +192,10 @@ class _Builder:
         return shape
 
     def _repeated_shape(self, identity: frozenset[int], above: _Above) -> Shape | None:
-        """The enclosing shape that a recursive schema repeats, once it is spelled out enough.
+        """The enclosing shape to point back to, once a recursive schema is unrolled often enough.
 
-        A schema is recursive where the same subschemas gave an enclosing shape its structure.
+        `identity` is the ids of the subschemas that give a shape its structure. `above` has the
+        identity of each enclosing shape.
         """
         if not identity:
             return None
@@ -213,6 +214,7 @@ class _Builder:
             shape = properties[name] = self.build(schema, path, above)
             if all(one.lists("required", name) for one in having_it):
                 required.add(name)
+            # `always` names the properties that are stored as null when absent, not left out.
             is_in_every_option = all(option.lists("properties", name) for option in options)
             if is_in_every_option and (name in required or (shape.nullable and not shape.untyped)):
                 always.add(name)
@@ -258,7 +260,7 @@ def _has_compound_members(option: Alternative) -> bool:
 
 
 def _description(options: list[Alternative]) -> str:
-    """The outermost description. Those of single choices in a union stay with their choice."""
+    """The outermost description or title, ignoring those that label one `const` of a union."""
     terms = [term for option in options for term in option.terms]
     shared = [term for term in terms if len(options) == 1 or "const" not in term]
     notes = (term[key] for key in ("description", "title") for term in shared if key in term)
@@ -301,7 +303,8 @@ def _property(option: Alternative, name: str) -> Schema:
         return _all_of(binding)
     if not option.lists("properties", name):
         return _all_of([*binding, _any_of(conditional)])
-    # A `then` with no `if` binds nothing, yet its nested properties are asked for.
+    # Wrap them in a `then` with no `if`. Validation ignores that, but the model is still asked
+    # for the properties nested in it.
     return _all_of([*binding, {"then": _any_of(conditional)}])
 
 

@@ -66,6 +66,7 @@ def _patterned_keys(validator: Any, patterns: Schema, value: Any, schema: Schema
 
 
 def _other_keys(validator: Any, wanted: Schema | bool, value: Any, schema: Schema) -> _Errors:
+    """Validate `additionalProperties`: the keys that no property or pattern covers."""
     patterns = schema.get("patternProperties", ())
     for key in _keys_of(value):
         if key in schema.get("properties", ()) or any(_matches(p, key) for p in patterns):
@@ -78,7 +79,7 @@ def _other_keys(validator: Any, wanted: Schema | bool, value: Any, schema: Schem
 
 
 def _reference(validator: Any, reference: str, value: Any, schema: Schema) -> _Errors:
-    # Every branch of a recursive union would check the same subtree again, at every level.
+    # Validate `$ref` with a cache, or a recursive union would recheck each subtree at every level.
     checked, key = _checked.get(), (reference, id(value))
     if key not in checked:
         errors = Draft202012Validator.VALIDATORS["$ref"](validator, reference, value, schema)
@@ -118,6 +119,7 @@ def _not(validator: Any, banned: Schema, value: Any, schema: Schema) -> _Errors:
 
 
 def _one_branch(validator: Any, branches: list[Schema], value: Any, schema: Schema) -> _Errors:
+    """Validate `oneOf`, with a message that tells the model what to change."""
     fitting = [branch for branch in branches if validator.evolve(schema=branch).is_valid(value)]
     if not fitting:
         yield from _any_branch(validator, branches, value, schema)
@@ -128,7 +130,7 @@ def _one_branch(validator: Any, branches: list[Schema], value: Any, schema: Sche
 
 
 def _any_branch(validator: Any, branches: list[Schema], value: Any, schema: Schema) -> _Errors:
-    """Report the nearest branch's own errors, which a repair can act on."""
+    """Validate `anyOf`. Report the errors of the nearest branch, which a repair can act on."""
     failures = []
     for branch in branches:
         if not (errors := list(validator.descend(value, branch))):

@@ -107,7 +107,7 @@ def from_name_cell(cell: str) -> str:
 
 
 def to_cell(value: Any) -> str:
-    """A value as a cell: text is guarded, and anything else is written as JSON."""
+    """A value as a cell. Text is escaped so that it cannot run as a formula; the rest is JSON."""
     if isinstance(value, str):
         return guard(value)
     text = json.dumps(value, ensure_ascii=False)

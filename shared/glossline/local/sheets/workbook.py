@@ -42,7 +42,7 @@ _DAMAGE = (
 
 @contextmanager
 def open_workbook(file: IO[bytes], name: str) -> Iterator["OpenWorkbook"]:
-    """Read its rows inside the `with` block, where any damage is raised as one clear `Invalid`."""
+    """Open an .xlsx file. Damage met anywhere in the `with` block is raised as `Invalid`."""
     try:
         # openpyxl warns of features that it would drop if it saved the workbook.
         with warnings.catch_warnings(action="ignore"):
@@ -108,7 +108,7 @@ class _Survey:
 
 class _EscapedTextReader(ExcelReader):
     def read_strings(self) -> None:
-        """Keep the texts escaped. openpyxl deletes every `x005F_`, which loses characters."""
+        """Load the shared strings still escaped, as openpyxl's own unescaping loses characters."""
         package: Any = self.package
         part = package.find(SHARED_STRINGS)
         if part is None:

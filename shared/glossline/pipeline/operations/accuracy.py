@@ -27,7 +27,7 @@ _Z = 1.96
 
 
 def report(services: Services, type_name: str, margin: float) -> QualityReport:
-    """A line for each field and language that is configured or was audited, and their total."""
+    """Audited accuracy by field and language, and in total. First counts any finished audits."""
     type_config = services.config.type(type_name)
     count_finished(services, type_name)
     audits = services.audits.judged(type_name)
@@ -59,7 +59,7 @@ def interval(right: float, audited: int) -> tuple[float, float]:
 
 
 def more_audits(right: int, audited: int, margin: float) -> int:
-    """About how many more audits make the interval reach no further than `margin` either way."""
+    """About how many more audits would narrow the 95% interval to plus or minus `margin`."""
 
     def is_narrow(right: float, audited: int) -> bool:
         low, high = interval(right, audited)
@@ -116,7 +116,7 @@ def _by_config(audits: Sequence[Audit]) -> list[ConfigAccuracy]:
 
 
 def _counts(audits: Sequence[Audit]) -> dict[str, Any]:
-    """The keys of an `Accuracy`."""
+    """How many were audited and right, with the 95% interval, as the fields of an `Accuracy`."""
     right = sum(1 for audit in audits if audit.is_right)
     low, high = interval(right, len(audits))
     return {"audited": len(audits), "right": right, "low": round(low, 4), "high": round(high, 4)}

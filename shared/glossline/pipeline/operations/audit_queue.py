@@ -21,7 +21,7 @@ _HINTS = {"doubts": True, "reason": True, "candidate": True, "approved": {"doubt
 
 
 def for_auditor(cell: ReviewCell) -> ReviewCell:
-    """The cell with nothing that could sway an auditor. A decision on it counts as an auditor's."""
+    """The cell without doubts or hints, tagged so that a decision on it counts as an audit."""
     provenance = None
     if cell.provenance:
         facts = cell.provenance.model_dump(exclude_unset=True, exclude=_HINTS)  # type: ignore[arg-type]
@@ -46,6 +46,7 @@ class AuditPage:
     _cut_off_after: str | None = None
 
     def page(self, limit: int) -> list[ReviewCell]:
+        """The next cells to audit. Moves `after` on, to None at the end of the queue."""
         type_config = self.services.config.type(self.type_name)
         drawn = self._waiting() if self.filter.ids is None else self._of_records(self.filter.ids)
         cells: list[ReviewCell] = []
@@ -63,7 +64,7 @@ class AuditPage:
         return cells
 
     def _waiting(self) -> Iterator[tuple[str, Record, Slot | None]]:
-        """Each waiting audit's place and record, with its slot if it still needs an auditor."""
+        """Each waiting audit's position, record and slot (None if no decision is needed)."""
         prefix = "" if self.filter.group is None else language_prefix(self.filter.group)
         stored = self.services.audits.waiting(self.type_name, prefix, self.after or "")
         waiting = self._until_late(stored)
@@ -74,7 +75,7 @@ class AuditPage:
                 yield audit.place, record, slot if is_undecided else None
 
     def _until_late(self, audits: Iterator[Audit]) -> Iterator[Audit]:
-        """The audits until half of the time has gone. A limited editor may see none of them."""
+        """The audits until half the time has gone, as an editor's rights may hide them all."""
         for audit in audits:
             yield audit
             if self.services.runtime.now() > self.deadline.halfway:
@@ -82,7 +83,7 @@ class AuditPage:
                 return
 
     def _of_records(self, ids: tuple[str, ...]) -> Iterator[tuple[str, Record, Slot | None]]:
-        """The drawn values of these records, in the order of their places."""
+        """These records' values that were drawn for audit, decided or not, in the queue's order."""
         keys = [Key(self.type_name, record_id) for record_id in set(ids)]
         type_config = self.services.config.type(self.type_name)
         cells = {}

@@ -58,7 +58,10 @@ def resume(services: Services, backfill_id: str) -> BackfillView:
 
 
 def cancel(services: Services, backfill_id: str, deadline: Deadline) -> BackfillView:
-    """Close as much of its open work as time allows. The sweep and the workers close the rest."""
+    """Mark a backfill as cancelled, and close its open work while time allows.
+
+    The sweep and the workers close the rest.
+    """
     backfill, now = _existing(services, backfill_id), services.runtime.now()
     gets_no_more_work = now > backfill.fed_at + _SETTLING_SECONDS
     if gets_no_more_work and not _count_open(services, backfill).records:
@@ -171,7 +174,7 @@ def _seconds_left(
 
 
 def _count_open(services: Services, backfill: Backfill) -> OpenWork:
-    """A backfill's open work. Counting is slow, so an end is noted, and not counted again."""
+    """Count a backfill's open work. If it has none, note that, to skip this slow count later."""
     if _has_ended(backfill):
         return OpenWork.of([])
     still_open = services.records.count_open(backfill.id)

@@ -124,13 +124,13 @@ def apply_all(
 def _count_for_audits(
     services: Services, edits: Sequence[Edit], outcomes: Sequence[Edited]
 ) -> None:
-    """Count the accepted edits of drawn values. The edits are all of one type."""
+    """Record the accepted edits as verdicts on any values under audit. All are of one type."""
     decided = [
         DecidedCell(edited.stored, edited.slot, edit.action, edit.in_audit_queue)
         for edit, edited in zip(edits, outcomes, strict=True)
         if edited.slot and not edited.error
     ]
-    # The edits are stored, so they must not seem to fail. A waiting audit is counted with the next.
+    # The edits are stored, so an outage here must not fail them. A later count catches up.
     if decided:
         with suppress(Unavailable):
             count_decisions(services, edits[0].key.type, decided)
@@ -161,6 +161,7 @@ def _apply(services: Services, edits: Sequence[Edit], dry_run: bool) -> list[Edi
     steps: dict[int, _Step] = {}
 
     def with_edits(old: Record) -> Record:
+        """The record after all the edits. Leaves each edit's outcome in `steps`."""
         record = old
         for number, edit in enumerate(edits):
             record, steps[number] = _step(record, edit, type_config, now, services.rights)
@@ -230,7 +231,7 @@ def _step(
 
 
 def _editable_slot(record: Record, edit: Edit, rights: Rights) -> Slot:
-    """The cell that an edit means. A reply shows that cell, so only an allowed one is returned."""
+    """The cell that an edit means. Raises unless the caller may edit it, as replies show it."""
     rights.require_edit(record, edit.language)
     if not record.exists:
         raise NotFound("not_found", f"{record.key} was deleted")
@@ -238,7 +239,7 @@ def _editable_slot(record: Record, edit: Edit, rights: Rights) -> Slot:
         raise Invalid("invalid", f"version: the record is only at version {record.version}")
     item = edit.seen.item if isinstance(edit.seen, Shown) else None
     slot = deciding.cell_meant(record, edit.field, edit.language, item)
-    # An extracted text can be named by its language, which gives no right to extracted fields.
+    # Check again: naming the source language can lead to an extracted field, with its own rights.
     rights.require_edit(record, slot.language)
     return slot
 

@@ -37,7 +37,7 @@ class _Step(NamedTuple):
 
 
 def diagnose(services: Services, step: int) -> tuple[list[Check], int | None]:
-    """Make one step's tiny call. Returns its checks, and the next step, or None at the end."""
+    """Make the tiny model call numbered `step`. Returns its checks, and the next step or None."""
     steps = list(_steps(services))
     if step >= len(steps):
         return [], None

@@ -93,9 +93,9 @@ def _count_unread_files(services: Services, records: Sequence[Record]) -> int:
 
 
 def _texts_to_come(services: Services, record: Record) -> Record:
-    """A record that holds only stand-ins for the texts that will be extracted and then translated.
+    """A dummy record, for pricing the translation of texts that are not extracted yet.
 
-    Their length is not known yet. Each is taken to be the start of the text that is read.
+    Each stand-in text is the start of the source, cut to a usual length.
     """
     type_config = configuration_of(services, record)
     blank = record.updated(cells={}, leaves={}, removed_leaves={}, translated_values={}, work={})

@@ -58,7 +58,7 @@ class Filter:
         return any(chooses(slot, cell) for slot, cell in record.cells.items())
 
     def cells_of(self, record: Record, type_config: TypeConfig) -> ChoosesCell:
-        """The test for this record's cells, which also serves for cells that it has yet to get."""
+        """A test of whether a cell of this record, even a future one, fits the filter."""
         if not self._has_service(record):
             return lambda slot, cell: False
         has_words = _searching(record, type_config, self.search)
@@ -79,7 +79,7 @@ class Filter:
         return chooses
 
     def clues(self) -> Clues:
-        """What every matching record has, for a store that can leave the others out."""
+        """The parts of this filter that a store's index can apply, to skip records early."""
         flags = {STALE: self.stale, DOUBTED: self.doubted, URGENT: self.urgent}
         states = [state for state, wanted in flags.items() if wanted]
         states += [self.state] if self.state else []
@@ -106,11 +106,11 @@ def sources_of(slot: Slot, cell: Cell, type_config: TypeConfig) -> tuple[str, ..
 
 
 def _searching(record: Record, type_config: TypeConfig, query: str | None) -> ChoosesCell:
-    """A test of whether a cell matches a search. Words in the record's id count as found.
+    """A function that tells whether a cell matches a search, going by its source and its value.
 
-    A cell matches if its source and value together have all the words. The words may also be spread
-    over cells, as with `red` in the title and `shoe` in the body. Then each cell with one of them
-    matches, unless a cell of the same language has them all.
+    For `red shoe`, a cell with both words matches. If `red` is only in the title and `shoe` only in
+    the body, both match, unless another cell in their language has both words. A word that is in
+    the record's id need not be in any cell.
     """
     in_id = searchable(record.key.id)
     words = {word for word in search_terms(query) if word not in in_id}
@@ -126,6 +126,7 @@ def _searching(record: Record, type_config: TypeConfig, query: str | None) -> Ch
 
     words_by_slot = {slot: words_in(slot, cell) for slot, cell in record.cells.items()}
     in_record = set().union(*words_by_slot.values())
+    # The languages in which one cell has all the words.
     together_in = {slot.language for slot, its_words in words_by_slot.items() if its_words == words}
 
     def is_hit(slot: Slot, cell: Cell) -> bool:

@@ -11,7 +11,7 @@ _SECONDS = 20
 
 
 def picture_of(services: Services, key: Key, field: str, index: int, page: int) -> bytes:
-    """A page as a JPEG. It is reached only through a record, so only by who may read that."""
+    """A page of a record's file, as a JPEG. Only those who may read the record can get it."""
     record = services.records.get(key)
     if not record.exists:
         raise NotFound("not_found", f"{key} does not exist")

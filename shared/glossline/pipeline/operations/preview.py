@@ -26,7 +26,7 @@ _USUAL_WAIT, _LONGEST_WAIT = 0.5, 2  # Seconds before the retry.
 
 
 def preview(services: Services, save: RecordSubmitted, deadline: Deadline) -> Record:
-    """The filled record. Someone is waiting, so a setback gets one quick retry at most."""
+    """Fill a record without storing it. Someone is waiting, so it is retried once at most."""
     services = replace(services, memory=NoMemory(), reads_files=True)
     record = unsaved(services, save)
     for file in files_of(record):
@@ -55,9 +55,9 @@ def unsaved(services: Services, save: RecordSubmitted) -> Record:
 def fill_in_place(
     services: Services, records: Sequence[Record], calls: Calls, *, hurried: bool = False
 ) -> list[tuple[Record, GlosslineError | None]]:
-    """Run every open task, and those that it opens. A record comes back with any setback it met.
+    """Do the records' open work in memory, until none is left. Returns each with its error, if any.
 
-    `proofread: auto` reads nothing here: these records are no sample of what is stored.
+    `proofread: auto` is off here, since these records are no sample of what is stored.
     """
     services = replace(services, streams=None)
     filled = _with_languages(services, records, calls)
@@ -113,7 +113,7 @@ def _with_languages(
 def plan_jobs(
     services: Services, records: Sequence[Record], *, hurried: bool = False
 ) -> tuple[list[Claim], list[Job]]:
-    """The jobs that the workers would run, on claims that write nowhere."""
+    """The jobs that workers would run for these records, with claims that store nothing."""
     claims, jobs = [], []
     for task in Task:
         task_claims = []

@@ -43,7 +43,7 @@ def _with_pause(services: Services, record: Record) -> Record:
 def fitted_view(
     record: Record, language: str | None = None, *, plain: bool = False
 ) -> dict[str, Any]:
-    """The record's view, with only the translations into `language` if that is given.
+    """The record as a reply shows it, with only the translations into `language` if that is given.
 
     Otherwise it has all of them, or none if they would make it too large for a reply.
     """
@@ -93,7 +93,7 @@ class Walk:
         return self.services.runtime.now() > self.deadline.halfway
 
     def urgent_ids(self) -> set[str] | None:
-        """The ids from here on in the index of records to review. None if no such index is used."""
+        """The next ids in the index of records to review. None if this walk does not use it."""
         if self.filter.ids is not None or lookup_of(self.services.records):
             return None
         keys = self.services.records.keys_to_review(self.type_name, self.after, self.limit)
@@ -113,6 +113,7 @@ class Walk:
 
 
 def list_records(walk: Walk) -> list[dict[str, Any]]:
+    """One page of matching records, cut to fit a reply. Moves `walk.after` on."""
     type_config = walk.services.config.type(walk.type_name)
     views: list[dict[str, Any]] = []
     size = 0

@@ -35,6 +35,7 @@ def is_address(value: str, role: Role) -> bool:
 
 
 def check_address(value: str, index: TextIndex) -> Outcome:
+    """Pass an address that the text has, doubt one if it has only the path, else refuse it."""
     if address_places(value, index):
         return None
     address = _TRIMMINGS.sub("", fold(value))
@@ -52,6 +53,7 @@ def address_places(value: str, index: TextIndex) -> list[tuple[int, int]]:
     address = _TRIMMINGS.sub("", fold(value))
     places = []
     goes_back = _MAILBOX_GOES_BACK if "@" in address else _HOST_GOES_BACK
+    # Also look for it spelled out. `is_cut` rules out a match inside a longer address.
     spoken = address.replace("@", " at ")
     for spelling in dict.fromkeys((address, spoken, spoken.replace(".", " dot "))):
         for start, end in index.words.find(spelling):

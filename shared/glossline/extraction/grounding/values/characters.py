@@ -45,6 +45,7 @@ def check_characters(value: str, role: Role, index: TextIndex) -> Outcome:
         # Where the model chooses its words, it may have been asked to format them, in any language.
         may_be_wanted = role.treatment == "judge" and not tool_markup and _FORMATTING.search(value)
         return Doubted(problem) if may_be_wanted else Refused(problem, "give the plain value alone")
+    # Doubt a word that has lost an accented letter: `Besanon` for the text's `Besançon`.
     for word in _WORD.findall(value):
         if accented := index.words.by_plain_letters.get(word.casefold()):
             return Doubted(f"it has {shown(word)}, where the text has {shown(accented)}")

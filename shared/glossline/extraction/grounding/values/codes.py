@@ -52,7 +52,7 @@ def check_whole(value: str, index: TextIndex) -> Outcome:
 
 
 def lost_zeros(digits: str, places: list[tuple[int, int]], index: TextIndex) -> str | None:
-    """How the text writes a number if it always has zeros in front: `01040` for `1040`."""
+    """The text's spelling of a number, if it always has leading zeros: `01040` for `1040`."""
     spellings = [index.text[start:end] for start, end in places]
     if not spellings or len(spellings[0]) <= _MOST_PADDED_DIGITS:
         return None
@@ -70,7 +70,10 @@ def _is_cut_inside_a_group(place: WordSpan, text: str) -> bool:
 
 
 def _has_more_groups(place: WordSpan, text: str) -> bool:
-    """Whether the sign between the code's own groups also joins a further group to it."""
+    """Whether the code at `place` goes on with another group, as `AB-1234` does in `AB-1234-56`.
+
+    The same sign must join it as joins the code's own groups.
+    """
     written = text[place.start : place.end]
     joiners, groups = set(_JOINER.findall(written)), _JOINER.split(written)
     if not joiners and not written.isdigit():

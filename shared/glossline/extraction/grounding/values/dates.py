@@ -16,7 +16,10 @@ ISO_MOMENT = re.compile(rf"{ISO_DAY.pattern}(?:[T ]{ISO_TIME.pattern})?", re.IGN
 
 
 def check_date(value: str, index: TextIndex) -> Outcome:
-    """A date or a timestamp. In a date field it may also be in the text's own form."""
+    """Check that the text gives this date or timestamp. It may be replaced by the ISO date meant.
+
+    In a date field, the value may also be in the text's own form, such as `12 March 2026`.
+    """
     iso = ISO_DAY.match(value)
     written = read_dates(iso[0] if iso else value, *index.languages)
     if len(written) != 1:
@@ -95,7 +98,7 @@ def _is_followed_by_its_year(day: date, index: TextIndex) -> bool:
 
 
 def _is_same_moment(day: date, clock: re.Match[str], index: TextIndex) -> bool:
-    """Whether a timestamp is a date and a zoned time of the text, perhaps in another zone."""
+    """Whether the text gives this day and time, perhaps converted to another time zone."""
     if not date.min < day < date.max:
         return False
     local_days = (day + timedelta(days) for days in days_moved(clock, index))

@@ -61,7 +61,7 @@ _ITEM_NUMBER = re.compile(r"^ *[0-9]{1,2}[.)] |\([0-9]\)|(?<=[.:;] )[0-9][.)] ",
 
 
 def check_amount(value: str, role: Role, index: TextIndex) -> Outcome:
-    """Digits alone: an amount, or an identifier that the text may write in groups."""
+    """Check a string that is only a number: an amount, or an identifier such as `7712045`."""
     number = Decimal(value)
     if padded := lost_zeros(value, number_places(number, role, index), index):
         return Refused(f"the text writes {shown(padded)}", "keep its zeros")
@@ -151,7 +151,7 @@ def is_code(value: str) -> bool:
 
 
 def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outcome]:
-    """Each number in the string must be in the text: as digits, as an amount or as a measure."""
+    """Yield an objection for each number in the string that the text has in no form or unit."""
     lowered = plain(value)
     is_money = has_sum(value)
     if not is_money and _differs_in_separators_alone(value, index):
@@ -165,7 +165,7 @@ def _check_figures(value: str, index: TextIndex, problem: str) -> Iterator[Outco
         if not is_amount and _has_same_digits(digits[0], index):
             continue
         is_short = sum(map(str.isdigit, digits[0])) < _IDENTIFIER_DIGITS
-        # A text may give an amount in words or in another unit. A code has one spelling.
+        # Only a code is refused: it has one spelling. An amount may be in words or another unit.
         if is_short and not is_money:
             yield Doubted(problem)
         elif not is_amount and (value.isupper() or _CODE_DIGITS.fullmatch(digits[0])):
@@ -188,7 +188,7 @@ def _differs_in_separators_alone(value: str, index: TextIndex) -> bool:
 
 
 def _is_stated_figure(figure: Figure, phrase: str, index: TextIndex) -> bool:
-    """Whether the text has a figure of the phrase: as a number, or as a measure in any unit."""
+    """Whether the text has this number from the model's phrase, as it is or in another unit."""
     quantities = index.quantities
     if mention := unit_after(phrase, figure.unit_start, index.language):
         if any(any(sources_of(amount, mention.units, quantities)) for amount in figure.likely):
@@ -202,7 +202,7 @@ def _is_stated_figure(figure: Figure, phrase: str, index: TextIndex) -> bool:
         )
     if any(map(quantities.written_as, figure.values)):
         return True
-    # A lone scale may be part of a name that the text spells otherwise: 401k, 401(k).
+    # A suffix such as `k` may belong to a name that the text spells otherwise: 401k, 401(k).
     written = phrase[figure.start : figure.end]
     return written[-1].isalpha() and index.words.has(written)
 

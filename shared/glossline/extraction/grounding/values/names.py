@@ -77,6 +77,7 @@ def check_name(value: str, role: Role, index: TextIndex, *, is_sentence: bool = 
     as_written = [word for word in _WORD.findall(value) if fold(word) not in _FILLERS]
     is_proper = not is_sentence and not any(word.islower() for word in as_written)
     share = _SENTENCE_SHARE if is_sentence else _PHRASE_SHARE
+    # How many missing words raise a doubt: one for a proper name, otherwise a share of them.
     doubted_from = 1 if is_proper else max(len(wanted) * share, 1)
     if len(missing) >= doubted_from:
         return Doubted(not_stated(value))
@@ -105,7 +106,7 @@ def stray_number(value: str, index: TextIndex) -> str | None:
 
 
 def _up_to_a_number(first: int, last: int, index: TextIndex) -> set[str]:
-    """The tokens near a place, on each side as far as the next number."""
+    """The tokens around those from `first` to `last`, stopping on each side at the next number."""
     tokens, near = index.words.tokens, set()
     backwards = tokens[max(first - _REACH, 0) : first][::-1]
     forwards = tokens[last + 1 : last + 1 + _REACH]
@@ -167,7 +168,7 @@ def _forms(word: str, index: TextIndex) -> set[str]:
 
 
 def _inflections(word: str, index: TextIndex) -> set[str]:
-    """Names in the text whose ending has replaced the word's last letter or syllable.
+    """Names in the text that are this word with another ending, as in languages with cases.
 
     `Pile` is a form of `Piła`, and `Turussa` of `Turku`.
     """
@@ -213,7 +214,7 @@ def _apart(name: list[str], index: TextIndex) -> Iterator[str]:
 
 
 def _are_of_two_names(forms: set[str], others: set[str], index: TextIndex) -> bool:
-    """Whether each word has a full name of its own: Anna and Stone in `Anna Berg, Clara Stone`."""
+    """Whether two words belong to different full names: Anna, Stone in `Anna Berg, Clara Stone`."""
     names = index.words.names_with
     its_names = {name for form in forms for name in names.get(form, ())}
     their_names = {name for form in others for name in names.get(form, ())}

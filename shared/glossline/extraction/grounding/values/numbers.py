@@ -46,7 +46,7 @@ _IN_A_TIME = re.compile(r"[0-9]{1,2}:[0-9]{2}\b|(?<=[0-9]:)[0-9]{2}\b")
 def check_number(
     value: Decimal, role: Role, index: TextIndex, quantities: Quantities | None = None
 ) -> Outcome:
-    """Check against the whole text, or against the `quantities` of a quote."""
+    """Check that the text states the number. Given a quote's `quantities`, check against those."""
     quantities = quantities or index.quantities
     if role.unit:
         outcome = _check_measure(value, role, role.unit, index, quantities)
@@ -97,7 +97,7 @@ def _mildest(outcomes: Iterable[Outcome]) -> Outcome:
 
 
 def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextIndex) -> Outcome:
-    """Check one place where the text writes the value's digits."""
+    """Check that one number in the text, which has the value's digits, really states the value."""
     written = shown(index.text[quantity.start : quantity.end])
     # Under a heading such as `(in millions)`, the value may be a multiple of what is printed.
     is_scaled = value not in quantity.values
@@ -106,6 +106,7 @@ def _check_plain(value: Decimal, role: Role, quantity: Quantity, index: TextInde
         return _check_unlikely(printed, role, quantity, written)
     if is_scaled and role.is_named(_PER_ITEM):
         return Doubted(f"the text gives {written}, and its heading is not for rates", "scale")
+    # Under such a heading, a sum of money should have been multiplied out. A rate should not.
     wants_scale = role.is_money and role.schema.get("type") != "string" and not role.is_copied_text
     ignores_heading = quantity.heading_scale > 1 and value != 0 and not is_scaled
     if ignores_heading and wants_scale and not (role.unit or role.is_named(_PER_ITEM | _CALENDAR)):
@@ -126,6 +127,7 @@ def _check_unlikely(value: Decimal, role: Role, quantity: Quantity, written: str
         may_drop_sign = role.schema.get("minimum", -1) >= 0 or role.is_named(_DEDUCTIONS)
         problem = f"the text's number {written} is negative, and {_as_json(value)} is not"
         return None if may_drop_sign else Doubted(problem, "sign")
+    # A suffix can have several readings: `5m` may be five metres or five million.
     is_largest_reading = abs(value) == max(map(abs, quantity.values))
     problem = f"the text says {written}, which is probably not {_as_json(value)}"
     has_declared_unit = role.unit and role.unit.is_declared
@@ -162,6 +164,7 @@ def _check_unconverted(
     else:
         problem = f"the text says {shown(written)}, and the field may count in another unit"
     label = index.text[max(quantity.start - _LABEL_LENGTH, 0) : quantity.start].casefold()
+    # The field counts in a scale such as thousands, which the words before the number must name.
     if SCALE in unit.dimensions:
         return None if unit.name.casefold() in label else Doubted(problem, "scale")
     if unit.dimensions & quantity.dimensions and value not in quantity.unlikely:
@@ -172,6 +175,7 @@ def _check_unconverted(
     if quantity.units and not (is_side or value in quantity.unlikely):
         return Doubted(problem, "unit")
     around = label + index.text[quantity.end : quantity.end + _LABEL_LENGTH].casefold()
+    # A bare small number is trusted more if a word of the field's name stands near it.
     is_labelled = unit.is_from_model or any(word[:STEM_LENGTH] in around for word in role.words)
     if is_coincidence(value, unit.dimensions, quantity, index) and not is_labelled:
         return Doubted(f"the text has {shown(written)} only with no unit")

@@ -31,7 +31,10 @@ _PRESCRIBED = re.compile(
 
 
 def check_scalar(value: Any, given: Any, role: Role, index: TextIndex) -> Outcome:
-    """`given` is what the model gave. It differs from `value` if code clamped it to the bounds."""
+    """Check a number or a string against the text. Any other value passes.
+
+    `given` is what the model gave. It differs from `value` if code clamped it to the bounds.
+    """
     if is_number(value):
         return _check_number(value, given, role, index)
     if not isinstance(value, str):
@@ -45,6 +48,7 @@ def check_scalar(value: Any, given: Any, role: Role, index: TextIndex) -> Outcom
 def _check_number(value: float, given: float, role: Role, index: TextIndex) -> Outcome:
     """Check the number that the model gave. `value` is that number within the field's bounds."""
     is_clamped = value != given
+    # A number that the field's description tells the model to use need not be in the text.
     prescribed = {int(one or other) for one, other in _PRESCRIBED.findall(role.description)}
     if not is_clamped and value in prescribed:
         return None

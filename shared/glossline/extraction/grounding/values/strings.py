@@ -23,6 +23,7 @@ _MOST_UNSPACED_CHARACTERS = 30
 
 
 def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Check a string against the text, by the rules for its kind: date, address, number, words."""
     format = role.schema.get("format")
     if format in ("date", "date-time") or dates.ISO_MOMENT.fullmatch(value):
         return dates.check_date(value, index)
@@ -46,6 +47,7 @@ def check_string(value: str, role: Role, index: TextIndex) -> Outcome:
 
 
 def _check_verbatim(value: str, role: Role, index: TextIndex) -> Outcome:
+    """Refuse a value unless the text has it, or one of its aliases, in the same words."""
     if any(map(index.words.has_exact, role.aliases_of(value))):
         return None
     spellings = (index.text[start:end] for start, end in index.words.find_exact(value))

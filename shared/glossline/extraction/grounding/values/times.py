@@ -50,7 +50,7 @@ def check_duration(value: str, index: TextIndex) -> Outcome:
 
 
 def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
-    """The lengths of time in the text that come to a duration."""
+    """The text's lengths of time that equal an ISO duration: `90 minutes` for `PT1H30M`."""
     days, _, time = duration.upper().partition("T")
     parts = []
     for written, names in ((days, _DATE_UNITS), (time, _TIME_UNITS)):
@@ -67,7 +67,7 @@ def _lengths(duration: str, index: TextIndex) -> list[Quantity]:
 
 
 def check_clock(clock: re.Match[str], index: TextIndex, *, is_timestamp: bool) -> Outcome:
-    """Check that the text has a time that `ISO_TIME` matched, and in no other zone."""
+    """Check that the text has this time of day, and does not put it in a different time zone."""
     minute, offset = _minute_and_offset(clock)
     zones = index.times.get(minute, set())
     # 00:00 and 23:59 need no mention: they are how a timestamp says that only the day is known.
@@ -96,7 +96,7 @@ def _minute_and_offset(clock: re.Match[str]) -> tuple[int, int | None]:
 
 
 def days_moved(clock: re.Match[str], index: TextIndex) -> set[int]:
-    """By how many days the date differs where the text gives this moment in its own zone.
+    """The shifts of date, in days, at which the text gives this same moment in its own zone.
 
     `23:00Z` gives {1} if the text has `01:00+02:00`. Empty if the text lacks the moment.
     """
