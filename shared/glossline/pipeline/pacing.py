@@ -75,6 +75,7 @@ class Pace:
         # Calls that began together are throttled together; that is one signal, not many.
         if began <= self._cut_at:
             return
+        # Slow to the calls accepted in the last minute, or to `guess` if there were too few.
         guess = min(self._rate, _FIRST_GUESS) / 2
         allowed = max(len(self._accepted), guess)
         self._rate = max(_SLOWEST, min(self._rate * _MOST_KEPT, allowed))
@@ -83,11 +84,12 @@ class Pace:
 
     def answered(self, now: float) -> None:
         """Speed up, because a call was answered."""
-        # The provider reserves `max_tokens` for a call, and an answer frees what it did not use.
+        # End the pause: an answer frees the unused tokens that the provider reserved for its call.
         self._pause = 0
         self._streak += 1
         streak_run = self._streak / _STREAK
         calm_run = (now - self._cut_at) / (_CALM * self._minute)
+        # The rise is slow just after a throttle, and steep after many answers and some calm.
         self._rate += _STEP + _SURGE * min(streak_run, calm_run) ** 3
         if self._rate > _UNPACED_ABOVE:
             self._rate = math.inf

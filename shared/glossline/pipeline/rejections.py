@@ -35,7 +35,7 @@ def reject(
         message=error.message,
         retryable=False,
         at=services.runtime.now(),
-        # The text of a late save may be what its record's delete has just erased.
+        # Keep no text of a late save: it may be the text that a delete has just erased.
         candidate=None if error.code == "outdated" else storable(raw, _KEPT_CHARACTERS),
         service=service,
         correlation_id=correlation_id if key and correlation_id else reference,
@@ -57,10 +57,10 @@ def reject(
 
 
 def _is_guest(services: Services, refusal: FailureRow) -> bool:
-    """Whether the refused save names an id that is another service's.
+    """Whether the refused save names a record id that belongs to another service.
 
-    The id is that service's if it has the record, or if there is no record and it has had a save
-    of that id refused first. A record's refusals replace each other, but a guest gets its own row.
+    An id belongs to the service that has the record or, with no record, was first refused for it.
+    Such a refusal gets a row of its own, so that it does not replace the owner's.
     """
     if refusal.key is None:
         return False

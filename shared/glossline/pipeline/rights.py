@@ -134,6 +134,7 @@ class VisibleRecords:
         self.keys_to_review = store.keys_to_review
 
     def get(self, key: Key) -> Record:
+        """The part of the record that may be seen. A forbidden record reads as one never saved."""
         try:
             record = self._store.get(key)
         except Damaged as damage:

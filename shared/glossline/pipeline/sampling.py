@@ -95,7 +95,10 @@ class Streams:
             self._failed_batches[name] += 1
 
     def catch_up(self, name: str, ledger: Ledger, now: float) -> None:
-        """Learn what other processes have read. Without the ledger, a stream seems new."""
+        """Update stream `name` with what other processes have proofread, as the ledger tells it.
+
+        If the ledger cannot be read, a stream may seem new, and is then proofread in full.
+        """
         is_new = self.standing(name).is_new
         pause = _RECHECK_SECONDS_WHEN_NEW if is_new else _RECHECK_SECONDS
         today = day_of(now)
@@ -114,7 +117,7 @@ class Streams:
     def note(
         self, name: str, now: float, *, records: int, values: int = 0, is_fault: bool = False
     ) -> dict[str, int]:
-        """Take in what was read. Returns the counts that tell the ledger of it."""
+        """Add proofread records and values to a stream. Returns the counts for the ledger."""
         with self._lock:
             del self._failed_batches[name]
             old = self._standings[name]
@@ -127,6 +130,7 @@ class Streams:
             self._standings[name] = new
         counts = {_records_counter(name): records}
         if old.is_suspect or is_fault:
+            # One number holds both: the fault's time, then three digits for the values passed.
             counts[_fault_counter(name)] = new.fault_at * _RUN_DIGITS + new.passed
         return counts
 
@@ -153,6 +157,7 @@ class PlannedStreams(Streams):
         self._earlier_records = earlier_records
 
     def draws(self, name: str, position: float) -> bool:
+        """Whether a record would be proofread. Also counts the record as proofread."""
         standing = self.standing(name)
         expected = standing._replace(records=standing.records + self._earlier_records)
         self.note(name, now=0, records=1)

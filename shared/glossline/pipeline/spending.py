@@ -101,6 +101,7 @@ class _Reading:
     """The part of `usd` that this process has spent since."""
 
     def add(self, account: Account, usd: float) -> None:
+        """Add a cost to each budget scope that covers the account's type and service."""
         for scope in Scope(account.type, account.service).and_wider():
             total, by_backfills = self.of(scope)
             self.usd[scope] = Spent(total + usd, by_backfills + (usd if account.backfill else 0))
@@ -246,6 +247,7 @@ class Meter:
         """What counts against a limit. Close to the limit, the ledger is read again at once."""
         spent = self._spent(limit)
         spent_since_reading = self._today.since.get(limit.scope, 0)
+        # Other workers spend unseen, so read again once this one has used its part of the rest.
         allowances = (limit.left(lane, spent) * _ONE_WORKERS_PART for lane in Lane)
         if any(0 < allowance < spent_since_reading for allowance in allowances):
             return self._spent(limit, afresh=True)
@@ -272,6 +274,7 @@ class Meter:
                 self._today = reading
         if limit.period == "daily":
             return self._today.of(limit.scope)
+        # A monthly limit adds the month's earlier days, which seldom change and are read less.
         earlier = self._earlier_days
         if today != earlier.day or now >= earlier.at + _RECHECKS_OF_TODAY * self._recheck_seconds:
             first_of_month, yesterday = today[:8] + "01", day_of(now - 86_400)

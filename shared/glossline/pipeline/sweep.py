@@ -137,7 +137,7 @@ def _send(services: Services, lane: Lane, requests: Sequence[_Request]) -> None:
 def _queue_in_bulk(services: Services, requests: Sequence[_Request]) -> list[_Request]:
     """Send requests straight to their queues, and return those that surely arrived.
 
-    Ten messages to a queue cost as much as one event on the bus.
+    This bypasses the event bus, where a request would cost ten times as much.
     """
     arrived = []
     by_queue = grouped((work_queue(each.work.task, each.event.lane), each) for each in requests)
@@ -171,10 +171,10 @@ def _choose(
 
 
 def _unheld(services: Services, lane: Lane, due_by: float, deadline: Deadline) -> Iterator[Due]:
-    """The due index's first entries that no pause or budget holds back.
+    """Yield a lane's due work, oldest first, apart from what a pause or a budget holds back.
 
-    It notes in `services.held_work` how far the index starts with held entries, to skip them next
-    time. Reading takes at most half of the time that is left.
+    If the index starts with held entries, `services.held_work` notes where they end, so that the
+    next sweep starts there. Reading takes at most half of the time that is left.
     """
     now = services.runtime.now()
     stop_at = (now + deadline.wrap_up) / 2

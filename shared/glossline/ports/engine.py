@@ -89,7 +89,7 @@ class Request:
         return self.expected(output=0).input
 
     def expected(self, output: int) -> "Usage":
-        """The estimated tokens of this call, if its answer has so many."""
+        """The estimated tokens of this call, if its answer has `output` tokens."""
         prefix = estimate_tokens(self.system) + estimate_tokens(to_json(dict(self.schema)))
         messages = sum(message.tokens for message in self.messages)
         return Usage(prefix + messages, output, prefix=prefix)

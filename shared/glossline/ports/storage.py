@@ -142,7 +142,10 @@ class FailureRow:
 
     @property
     def id(self) -> tuple[str, str]:
-        """A record has one row for each cause, and one for its last refused save."""
+        """The row's key. A record has one row for each cause, and one for its last refused save.
+
+        Another service's refused save of the same id (`is_guest`) gets a row for that service.
+        """
         if self.key is None:
             return f"/{self.correlation_id}", self.task
         if self.is_guest:
@@ -217,7 +220,7 @@ class Account(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As it is stored: a JSON list that starts with the day."""
+        """The account's key in the ledger: a JSON list that starts with the day."""
         if self.service or self.backfill:
             return to_json(self)
         return to_json((self.day, self.type, self.task, self.model))

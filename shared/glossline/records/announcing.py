@@ -22,11 +22,12 @@ _FAILED = {Task.TRANSLATE: events.TranslationFailed, Task.EXTRACT: events.Extrac
 
 
 def request(record: Record, task: Task) -> events.WorkRequested:
+    """The event that asks a worker to fill the record's open cells for this task."""
     slots = record.open_cells(task)
     has_files = record.needs_reader(task)
-    # Both lanes share the queue of files. In a group of its own, a backfill lets live saves pass.
+    # Live and bulk work share the files queue. Separate message groups keep live work from waiting.
     group = [record.service, record.lane.value] if has_files else record.service
-    # A small worker would have to read a large record, only to pass it on.
+    # A large record goes straight to bulk: a small worker would read it only to pass it on.
     lane = record.lane if fits_small_worker(record, task) else Lane.BULK
     return _REQUESTED[task](
         **_naming(record),
@@ -69,7 +70,7 @@ def _with_status(
     """
     is_news = _saves_content(old, new) or new.status != old.status
     if new.status is Status.PENDING:
-        # Nobody can take a record for ready before its first event.
+        # Version 1 needs no "pending" event: no consumer has yet been told that it is ready.
         is_unsaid = is_news and not changes and new.version > 1
         return [events.RecordStatusChanged(**head)] if is_unsaid else changes
     if not (is_news or changes):

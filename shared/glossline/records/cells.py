@@ -253,7 +253,7 @@ class Cell(NamedTuple):
 
     @property
     def differs_upstream(self) -> bool:
-        """Whether the last save had something else here than readers see."""
+        """Whether the service's last save had a different value here from the one readers see."""
         data = self.shown
         if self.saved is None:
             return not is_empty(data)
@@ -266,14 +266,20 @@ class Cell(NamedTuple):
         return value_digest in self.sent[len(self.sent) - self.awaited :]
 
     def echoed(self, value_digest: str | None) -> Self:
-        """The cell after a save has brought back the announced value with this digest."""
+        """The cell after a save has sent back one of our announced values, with this digest.
+
+        From then on, only the values announced after that one are still expected back (`awaited`).
+        """
         if not self.awaits(value_digest):
             return self._replace(saved=value_digest)
         announced_later = self.sent[::-1].index(value_digest)
         return self._replace(saved=value_digest, awaited=announced_later)
 
     def announced(self, version: int) -> Self:
-        """Put the value that readers see, or its absence, in the patch of that record version."""
+        """The cell, marked to go out in that version's patch with what readers see, even nothing.
+
+        A machine's or editor's value also goes into `sent`, to be known when it is saved back.
+        """
         cell = self._replace(announced_in=version)
         if not self.held or self.shows_caller or is_empty(self.held.data):
             return cell
@@ -284,16 +290,16 @@ class Cell(NamedTuple):
         return cell._replace(sent=sent, awaited=min(awaited, len(sent)))
 
     def knowing(self, value_digest: str) -> Self:
-        """The cell, as if it had announced the value with this echo digest long ago."""
+        """The cell with this digest as the oldest in `sent`, so that the value counts as ours."""
         if value_digest in self.sent:
             return self
         newer = self.sent[-(ECHO_WINDOW - 1) :]  # This leaves room for one more.
         return self._replace(sent=(value_digest, *newer), awaited=min(self.awaited, len(newer)))
 
     def rehashed(self, old_hash: str, new_hash: str, *, apart_from: "Cell") -> Self:
-        """The cell, in which what answered the input `old_hash` answers `new_hash` instead.
+        """The cell with its values and history moved from input hash `old_hash` to `new_hash`.
 
-        The values and history entries that the cell `apart_from` has too are left as they are.
+        So they do not turn stale. Those that the cell `apart_from` has too keep their old hash.
         """
 
         def moved(value: Value | None, exempt: Value | None) -> Value | None:
@@ -325,7 +331,7 @@ class Cell(NamedTuple):
         return cell
 
     def emptied(self) -> "Cell":
-        """The cell without its values. A correction is set aside, and echoes are still known."""
+        """The cell without its values. It keeps its history, `sent`, and a correction set aside."""
         return Cell(
             self.task,
             set_aside=self.editor or self.set_aside,

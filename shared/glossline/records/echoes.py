@@ -50,7 +50,7 @@ def echo_digests(saved: Any) -> set[str]:
 
     `"3.10"` may be the number 3.1 from a decimal column, but it is never the text `"3.1"`.
     """
-    # Format 1 kept loose digests.
+    # Records stored in format 1 hold `loose_digest`s of their announced values.
     digests = {loose_digest(saved), echo_digest(saved)}
     if isinstance(saved, str):
         digests.add(loose_digest(_plain(as_parsed(saved))))
@@ -65,7 +65,7 @@ def is_empty(value: Any) -> bool:
 
 
 def as_parsed(text: str) -> Any:
-    """A JSON column, or a PostgreSQL array such as `{go,"big data"}`, that was read as text."""
+    """Parse JSON text, or a PostgreSQL array such as `{go,"big data"}`. Other text stays."""
     if text.startswith(("[", "{")) and len(text) <= _LONGEST_JSON_TEXT:
         with suppress(ValueError):
             return parse_json(text, limits.NESTING, max_values=limits.JSON_VALUES)

@@ -49,7 +49,10 @@ def patch_entries(
 
 
 def found_differently(old: Record, new: Record) -> set[str]:
-    """The leaves that an earlier entry no longer leads to, because their twins have changed."""
+    """The leaves whose hints, or number among duplicates, have changed since `old`.
+
+    A consumer finds a duplicate list item by those, so an earlier patch would now miss it.
+    """
     if new.leaves is old.leaves:
         return set()
     if not any(leaf.occurrence for leaf in (*old.leaves.values(), *new.leaves.values())):
@@ -101,7 +104,7 @@ def _twins_of(record: Record, announced: Iterable[Slot]) -> set[Slot]:
 def _places(
     old: Record, new: Record, slots: Sequence[Slot], extracted_from: Sequence[str]
 ) -> dict[tuple[str, Task], EntryJson]:
-    """For each field and task, the keys of an entry that say where it belongs."""
+    """For each field and task, the part of a patch entry that says where its value goes."""
     wanted = {(slot.field, slot.task) for slot in slots}
     leaves = _leaf_places(old, new, {field for field, _ in wanted if is_leaf(field)})
     places = {(field, Task.TRANSLATE): place for field, place in leaves.items()}
@@ -120,7 +123,10 @@ def _source_digests(record: Record, fields: Sequence[str]) -> dict[str, str]:
 
 
 def _leaf_places(old: Record, new: Record, fields: set[str]) -> dict[str, EntryJson]:
-    """The place of each leaf, unless it was removed before `old` or its large text is gone."""
+    """For each leaf, the part of a patch entry by which a consumer finds its list item.
+
+    A leaf is left out if it was removed before `old`, or its large text is gone from storage.
+    """
     if not fields:
         return {}
     addresses = _addresses(new)

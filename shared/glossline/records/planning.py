@@ -42,9 +42,9 @@ def plan(record: Record, type_config: TypeConfig, *, asked: Container[str] = ())
 
 
 def unfollowed_extractions(old: Record, new: Record, type_config: TypeConfig) -> Record:
-    """Outdate the fields that have left the schema, if a save changed the text that they came from.
+    """Mark extracted values that have left the schema stale, if a save changed their source.
 
-    With no `extract` section left to name the sources, any text may have been one.
+    If the type has no `extract` section any more, a change to any saved text counts.
     """
     out_of_schema = {
         slot: cell
@@ -228,9 +228,9 @@ def _text_hash(record: Record, values: Iterable[Any]) -> str:
 def _waiting_properties(
     record: Record, planned: Mapping[Slot, Cell], text_hash: str, asked: Container[str]
 ) -> list[Slot]:
-    """The new schema fields that are not worth a model call of their own.
+    """The fields new to the schema that are to wait, as they are not worth a call of their own.
 
-    There are none if the text has changed, a call is due for another field, or one is `asked`.
+    None waits if the text has changed, another field needs a call anyway, or one is `asked`.
     """
     before = {slot: record.cells.get(slot, EMPTY) for slot in planned}
     was_read = any(before[slot].input in (text_hash, cell.input) for slot, cell in planned.items())
@@ -257,7 +257,7 @@ def _asking(cell: Cell, input_hash: str, wanted: bool) -> Cell:
     """
     is_skip_over = cell.blocker and wanted and cell.blocker.code in ("not_configured", CANCELLED)
     if is_skip_over or (cell.blocker and cell.input != input_hash):
-        # A forced translation that failed gives no leave to replace the caller's value later.
+        # If the forced call made no value, `forced` ends, so that the caller's value stays.
         forced = cell.forced and cell.machine is not None
         cell = cell._replace(blocker=None, forced=forced, reopened_at=None)
     if cell.input == input_hash and cell.wanted == wanted:

@@ -249,7 +249,7 @@ class Record:
         return list(dict.fromkeys(filter(None, map(self.blocker_at, blocked))))
 
     def blocker_at(self, slot: Slot) -> Blocker | None:
-        """What blocks a cell. It names a leaf by where that is now."""
+        """The cell's failure or skip, if any. A list item gets its current name, as `steps[2]`."""
         blocker = self.cells[slot].blocked_by
         if blocker and blocker.field and slot.field in self.leaves:
             return replace(blocker, field=self.name(slot.field))
@@ -291,7 +291,10 @@ class Record:
 
     @cached_property
     def set_aside_by_list(self) -> dict[tuple[str, object], list[Slot]]:
-        """The corrections of removed items that had no key, in the order of their last places."""
+        """By list and language, the slots of corrections whose keyless items were removed.
+
+        Each group is in the order in which those items last stood in their list.
+        """
         by_list: dict[tuple[str, object], list[Slot]] = {}
         for slot, cell in self.cells.items():
             removed = self.removed_leaves.get(slot.field)
@@ -344,7 +347,10 @@ class Record:
         return {configured_as(id): leaf.key for id, leaf in leaves if leaf.route[0] == field}
 
     def extracted_slot(self, slot: Slot) -> Slot:
-        """The slot, but `summary.en` means `summary` if that is an extracted English text."""
+        """Map an extracted text's source slot (`summary.en`) to its own cell (`summary`).
+
+        Any other slot is returned as it is.
+        """
         if slot.field in self.translated_values and slot == self.find(
             slot.field, self.base_language
         ):

@@ -13,7 +13,7 @@ from glossline.text.languages import parse_language
 
 
 def retry(record: Record, type_config: TypeConfig, chosen: Callable[[Blocker], bool]) -> Record:
-    """Reopen the chosen failures. One whose cause is in the record itself comes straight back."""
+    """Reopen the chosen failures. One that the record itself causes fails again at once."""
     cells = {
         slot: cell._replace(blocker=None)
         for slot, cell in record.cells.items()

@@ -47,6 +47,7 @@ def reannounce_page(
 
 
 def _in_groups(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Split the records into groups, each ended by its count or by its characters."""
     group: list[Record] = []
     for record in records:
         group.append(record)
@@ -75,6 +76,7 @@ def redrive(
     moved = 0
 
     def move(most: int) -> int:
+        """Move up to `most` letters back to their work queue, and return how many moved."""
         if letters := services.queues.receive(source, most):
             bodies = [with_first_time(m) if consumer == "ingest" else m.body for m in letters]
             services.queues.send(target, bodies)
@@ -83,6 +85,7 @@ def redrive(
 
     while moved < left:
         began = services.runtime.now()
+        # Each pass takes about a second. The cursor is the number of letters still to move.
         if began + 1 > deadline.wrap_up:
             return moved, left - moved
         this_second = min(int(rate), left - moved, _IN_HAND)
@@ -100,9 +103,10 @@ def _in_tens(letters: int) -> list[int]:
 
 
 def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tuple[int, Any]:
-    """Announce again every record that changed since the stream's oldest dead letter.
+    """Announce again, a page a call, each record changed since the stream's oldest dead letter.
 
-    Such a letter holds only positions in the stream, which expire. The table has what they meant.
+    Such a letter holds only stream positions, which expire, so the records are read from the table.
+    Returns the number of letters deleted (0 until the last page), and the cursor.
     """
     queue = dead_letter_queue("announce")
     if cursor is None:
@@ -128,7 +132,7 @@ def _redrive_stream(services: Services, deadline: Deadline, cursor: Any) -> tupl
 
 
 def _notices(services: Services, queue: str) -> Iterator[tuple[Delivery, float]]:
-    """Each notice of a batch that was given up, with the time of the batch's first change."""
+    """Receive the stream's dead letters, each with the time of its failed batch's first change."""
     receive, count = partial(services.queues.receive, queue), 0
     while count < _NOTICES_AT_A_TIME:
         # Most often there are few, so the calls made side by side grow with what has been found.

@@ -50,6 +50,7 @@ def status(services: Services) -> StackStatus:
 def usage(services: Services, first_day: str, last_day: str) -> UsageReport:
     by_row: dict[Account, Counter[str]] = defaultdict(Counter)
     for account, counts in services.meter.ledger.between(first_day, last_day).items():
+        # The report has no column for backfills, so their accounts are added together.
         by_row[account._replace(backfill=None)].update(counts)
     in_order = sorted(by_row, key=lambda account: [part or "" for part in account])
     accounts = [(account, by_row[account]) for account in in_order]
@@ -144,7 +145,7 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
     """A type as the caller may see it: perhaps with fewer languages, and no extraction."""
     may_see = partial(services.rights.allows_in_type, name)
     models = {purpose: services.engine(name, purpose).model for purpose in type_config.calls}
-    if not may_see(None):  # No language stands for the extracted fields.
+    if not may_see(None):  # The language None means the extracted fields.
         type_config = type_config.model_copy(update={"extract": None})
     labels: set[str] = set()
     if type_config.extract:
@@ -161,7 +162,7 @@ def _summary(services: Services, name: str, type_config: TypeConfig) -> TypeSumm
 
 
 def _schema_fields(type_config: TypeConfig) -> dict[str, Any]:
-    """The keys of a summary that say what each extracted field takes."""
+    """The fields of a `TypeSummary` that describe the values allowed in each extracted field."""
     if not type_config.extract:
         return {"extracted": {}}
     from glossline.pipeline.workers.extract import extractor_for  # Slow to import.

@@ -45,7 +45,7 @@ def reprocess(
     def reopened(record: Record) -> Record:
         if not walk.filter.admits(record):
             return record
-        # Work that another backfill's cancel has yet to close becomes this one's.
+        # First close what a cancelled backfill left open, so that this one can reopen it.
         record = after_cancel(services, record)
         chosen = _Filtered(**asdict(selection), chooses=walk.filter.cells_of(record, type_config))
         try:

@@ -66,6 +66,7 @@ class QueuePage:
     looked_through: str | None = None
 
     def page(self, limit: int) -> list[ReviewCell]:
+        """The next cells, up to `limit` or `PAGE_BYTES`. Moves `place` to the next page's start."""
         type_config = self.services.config.type(self.type_name)
         cells: list[ReviewCell] = []
         size = 0
@@ -82,14 +83,17 @@ class QueuePage:
         return cells
 
     def _cells(self, type_config: TypeConfig) -> Iterator[tuple[Record, Slot]]:
-        """The cells from `place` on. It points at the last one yielded, so a `break` loses none."""
+        """Yield the cells to review from `self.place` on: first the urgent ones, then the rest.
+
+        `self.place` points at the cell last yielded, so after a `break` the next page has it.
+        """
         deadline = Deadline.after(_SECONDS, self.services.runtime)
         while start := self.place:
             chosen = replace(self.filter, urgent=start.urgent)
             most = max(1, min(_RECORDS_AT_A_TIME, limits.REVIEW_RECORDS - self.looked_at))
             walk = Walk(self.services, deadline, self.type_name, start.after, chosen, most)
-            # The second pass skips urgent cells, but only of the records that the first pass saw
-            # (None means all). Its index lags, and lacks the records of an earlier release.
+            # The first pass reads an index, which may lag or lack old records. So the second pass
+            # skips urgent cells only in the records that this index lists (None: in all records).
             shown_ids = set() if start.urgent else walk.urgent_ids()
             for record in walk:
                 self.looked_at += 1
@@ -150,7 +154,7 @@ def cell_view(record: Record, slot: Slot, type_config: TypeConfig) -> ReviewCell
 
 
 def as_editors_see(record: Record, slot: Slot, value: Any) -> Any:
-    """The value, with rich text's nodes as tagged text. So it is shown, checked and shared."""
+    """The value as editors read and write it: rich-text nodes become text with tags."""
     source = record.source(slot.field) if slot.language else None
     is_nodes = isinstance(source, list) and isinstance(value, list) and are_nodes(value)
     return as_text(value, source) if is_nodes else value
@@ -181,7 +185,7 @@ def _signed(entry: HistoryEntry) -> dict[str, Any]:
 
 
 def _offered(record: Record, slot: Slot) -> list[dict[str, Any]]:
-    """The set-aside corrections that a new item is offered, as text that an editor can take."""
+    """Corrections of removed list items that may fit this new item, with rich text as tags."""
     views = [set_aside_view(record, each) for each in offered_to(record, slot)]
     for offer in views:
         if isinstance(offer["source"], list):
@@ -216,7 +220,10 @@ def _candidate(failure: Blocker, slot: Slot) -> Any:
 def progress(
     services: Services, type_name: str, after: str | None
 ) -> tuple[int, dict[str, Counts], str | None]:
-    """How many records were counted, their counts by language, and where to go on, if anywhere."""
+    """Count a type's cells by language and review state, for a page of records or for all.
+
+    Returns the number of records, the counts, and the id to go on after (None at the end).
+    """
     languages = services.config.type(type_name).target_languages
     total: Tally = Counter()
     if lookup := lookup_of(services.records):
@@ -276,7 +283,7 @@ def unfinished(
         return None
 
     open_segments = [segment for segment in place_of if segment not in translations]
-    # A failure does not name its segment, so its answer has a sure place only if one is open.
+    # The failure does not say which segment it is for. If only one is missing, it is that one.
     if len(open_segments) == 1 and (answer := failure.candidate):
         [segment] = open_segments
         # With other line breaks, it would move every later paragraph away from its source.

@@ -55,7 +55,10 @@ class _Queue(NamedTuple):
 
 
 def count_decisions(services: Services, type_name: str, decided: Sequence[DecidedCell]) -> None:
-    """Bring the audits of these cells up to date. Most cells have none, and cost one read."""
+    """Store editors' verdicts in these cells' audits. Most cells have no audit: one read.
+
+    A decision made outside the audit queue counts only when its turn in the queue comes.
+    """
     cells = [(audit_of(each.record, each.slot), each) for each in decided]
     known = services.audits.find(type_name, [audit.place for audit, _ in cells if audit])
     changed: dict[str, Audit] = {}
@@ -86,9 +89,9 @@ def count_decisions(services: Services, type_name: str, decided: Sequence[Decide
 
 
 def count_finished(services: Services, type_name: str) -> None:
-    """Count the fields and languages that have nothing left for an auditor to decide.
+    """Store the verdicts of each audit queue in which no value is left undecided.
 
-    No decision will come to count them: their last values have gone, or were decided before.
+    Otherwise a decision triggers this, but none will come: their values are gone or decided.
     """
     waiting = islice(services.audits.waiting(type_name), _MOST_AUDITS_READ)
 
@@ -141,11 +144,11 @@ def _waiting_in(services: Services, type_name: str, queue: _Queue) -> Iterator[A
 
 
 def _leftovers(of_one_configuration: Iterable[AuditedCell]) -> frozenset[str]:
-    """The places of these audits, if they are only what `reprocess` left behind. Otherwise none.
+    """The queue positions of these audits if `reprocess` has skewed them, and otherwise none.
 
-    That is so if none is undecided, and one's cell now has a value from another configuration.
-    `reprocess` replaces undecided values and leaves those that editors chose to correct. To count
-    only those would show the old configuration as always wrong.
+    `reprocess` replaces undecided values but keeps corrected ones, so counting what is left would
+    show the old configuration as always wrong. That has happened if no value is undecided, and one
+    of the cells now has a value from another configuration.
     """
     places, is_redone = set(), False
     for audit, record, slot in of_one_configuration:

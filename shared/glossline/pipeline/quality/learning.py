@@ -72,10 +72,10 @@ def _has_new_correction(old: Record, new: Record) -> bool:
 
 
 def keys_to_file_under(services: Services, record: Record) -> list[str]:
-    """The entries that are to lead to a corrected record.
+    """The index keys for a corrected record: a few of its words, and one "recent" entry.
 
-    Each record takes its own few of the words, so that those of one template do not all replace
-    each other.
+    A key holds only one record. So each record picks different words, or records with nearly the
+    same text would all overwrite each other.
     """
     words = _sample(_words_in(_sources_of(services, record)))
     own_words = nsmallest(_WORDS_FILED_UNDER, words, key=lambda word: digest([record.key, word]))
@@ -90,7 +90,7 @@ def similar_corrected(services: Services, record: Record) -> list[CorrectedRecor
         keys = _keys(services, record, [*_sample(words), *range(_RECENT_ENTRIES)])
         found = []
         for other in _records_under(services, keys, leaving_out=record.key):
-            # An entry may be older than the binding of its record's service.
+            # Check again who may share: the configuration may have changed since the indexing.
             is_shared = _scope(services, other) == _scope(services, record)
             if is_shared and corrected_values(other):
                 found.append(CorrectedRecord(other, _sources_of(services, other)))
@@ -100,7 +100,8 @@ def similar_corrected(services: Services, record: Record) -> list[CorrectedRecor
 
 
 def _records_under(services: Services, keys: list[str], leaving_out: Key) -> Iterator[Record]:
-    """The records that most of these entries lead to."""
+    """Read the few records that these index keys name most often, apart from `leaving_out`."""
+    # A comparison stores nothing in memory, so it brings an index of its own.
     if (index := services.corrected_records) is not None:
         records = [index[key] for key in keys if key in index]
         by_key = {record.key: record for record in records}
@@ -117,6 +118,7 @@ def _most_named(origins: Iterable[Key], leaving_out: Key) -> list[Key]:
 
 
 def _sources_of(services: Services, record: Record) -> dict[str, Any]:
+    """The texts that the record is extracted from, by name. Files give the text read so far."""
     type_config = services.config.type(record.key.type)
     sources = {name: record.text_at(name) for name in type_config.extracted_from}
     for name in sources.keys() & type_config.file_fields:

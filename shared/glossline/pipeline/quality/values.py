@@ -37,9 +37,9 @@ def was_right(cell: Cell) -> bool | None:
 
 
 def place_of(record: Record, slot: Slot) -> str | None:
-    """Where the cell's value stands in the audit queue, if it is drawn. None if it cannot be.
+    """The value's sort key in the audit queue, or None if the cell has no value to audit.
 
-    The digest puts a language's queue in an order that has nothing to do with ids, age or doubts.
+    It is the language plus a digest, so the order has nothing to do with ids, age or doubts.
     """
     cell = record.cells.get(slot)
     value = machine_value(cell) if cell else None
@@ -97,7 +97,7 @@ def audited_cells(
 
 
 def _monday_of(at: Any) -> str | None:
-    """The week of a value's `at`. A value of an earlier release has none."""
+    """The ISO date of the Monday of `at`'s week. None for an older value, which has no `at`."""
     try:
         day = date.fromisoformat(at[:10])
     except (TypeError, ValueError):

@@ -59,7 +59,7 @@ def _of_earlier_life(record: Record, entries: dict[str, Remembered]) -> list[str
         values = filter(None, (cell.editor, cell.set_aside, cell.machine))
         texts += [value.data for value in values if isinstance(value.data, str)]
     current_texts = "\n".join(texts)
-    # Until the last clean-up, an entry from after the delete may be for the new record's open work.
+    # While `cleanup_at` is set, later entries all stay: they may be for the new record's open work.
     late_writes_until = record.erased_at + (0 if record.cleanup_at else LATE_WRITES_SECONDS)
 
     def is_earlier(answer: Remembered) -> bool:

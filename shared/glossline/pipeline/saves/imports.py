@@ -47,7 +47,10 @@ def read_lines(
     *,
     restore: bool = False,
 ) -> tuple[dict[int, Arrival], dict[int, GlosslineError]]:
-    """The good lines and the bad, by number. A line that is sent again is the same event again."""
+    """Parse an import's lines. Returns the valid ones and the errors, each by line number.
+
+    A line's event id and arrival time come from its number, so sending it again is a repeat.
+    """
     good: dict[int, Arrival] = {}
     bad: dict[int, GlosslineError] = {}
     read = read_restore if restore else read_instruction
@@ -188,6 +191,7 @@ class _FileImport:
         self._progress = progress
 
     def _wait_or_report_missing(self) -> None:
+        """Raise Unavailable to try again if the upload is recent, or else report the file gone."""
         if self._services.runtime.now() < self._uploaded_at + _WAIT_FOR_FILE_SECONDS:
             raise Unavailable("file_not_visible", "S3 does not show the file yet")
         message = (

@@ -68,6 +68,7 @@ def _bound_to(config: Config, source: Any) -> str | None:
 def _read(
     services: Services, delivery: Delivery, event: Mapping[str, Any], bound_to: str | None
 ) -> Arrival:
+    """Parse an event into a save or a delete. Raises Denied if it misuses a service's name."""
     detail, event_id = event.get("detail"), str(event.get("id") or delivery.id)[:100]
     if not isinstance(detail, dict):
         raise Invalid("invalid", "detail: is required, and must be an object")

@@ -61,9 +61,9 @@ def protect_real_values(services: Services, old: Record, new: Record) -> None:
 
 
 def without_unfinished_values(services: Services, save: RecordSubmitted) -> RecordSubmitted:
-    """The save without the machine values that its provenance calls stale, or the mock's.
+    """The save without the machine values that its provenance marks as stale or mock-made.
 
-    A value with a digest stays, since the merge can tell by that whether a person changed it.
+    A value whose provenance has a digest stays: `merge` uses that to tell if a person edited it.
     """
 
     def unfinished(facts: Any, task: Task) -> bool:

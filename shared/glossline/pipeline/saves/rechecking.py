@@ -8,11 +8,11 @@ from glossline.records.record import Record
 
 
 def rechecked_row(type_config: TypeConfig, old: Record, new: Record) -> Record:
-    """Reopen each machine value that the row's checks no longer allow, or no longer forbid.
+    """Reopen the extracted values whose checks against other fields now come out differently.
 
-    With `salary_min <= salary_max`, a model's maximum of 8000 cannot stay beside a minimum of 10000
-    that a caller has just saved, nor come back from under a correction that is released. If the
-    model then withdraws its 8000, or fails over it, it is asked again once that minimum has gone.
+    With `salary_min <= salary_max`, a caller saves a minimum of 10000: the model's maximum of 8000
+    is reopened. So is one that shows again when an editor's correction is released. If the model
+    then answers null, or fails, it is asked once more when that minimum has gone.
     """
     row, old_row = new.known_fields(), old.known_fields()
     slots = [slot for slot in map(Slot, type_config.extracted) if slot in new.cells]

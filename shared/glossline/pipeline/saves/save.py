@@ -48,6 +48,7 @@ _READ_TOGETHER = 50
 
 
 def save(services: Services, instruction: Instruction, event_id: str) -> dict[str, Any]:
+    """Apply one save or delete, and return its receipt. Raises the error if it is refused."""
     [outcome] = save_all(services, [Arrival(instruction, event_id)])
     if isinstance(outcome, GlosslineError):
         raise outcome
@@ -170,7 +171,7 @@ def record_after(
     edited = with_files_listed(edited, services.config)
     if edited == record:
         return record
-    # Work that is under way keeps the id of the save that asked for it.
+    # Keep the old correlation id for a repeated save, or one that adds nothing to open work.
     is_same_save_again = edited == ordered and edited.source_version == record.source_version
     adds_no_work = edited.cells == record.cells and record.due()
     if not record.correlation_id or not (is_same_save_again or adds_no_work):
@@ -203,7 +204,7 @@ def _apply(
         instruction, event_id, queued_at = arrival
         if not backfill:
             return record_after(services, record, instruction, event_id, Lane.LIVE, queued_at)
-        # Work that another backfill's cancel has yet to close becomes this one's.
+        # First close what a cancelled backfill left open, so that this one can reopen it.
         record = after_cancel(services, record)
         return record_after(services, record, instruction, event_id, Lane.BULK, queued_at, backfill)
 

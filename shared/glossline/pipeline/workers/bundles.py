@@ -16,7 +16,7 @@ KEY_PREFIX = "all:"
 
 
 def pack(answers: Mapping[str, Remembered]) -> Remembered:
-    """The bundle has the origin, time and model of its newest answer."""
+    """Put named answers into one memory entry, with the newest one's origin, time and model."""
     calls: dict[tuple[str | None, float, str | None], dict[str, Any]] = defaultdict(dict)
     for name, answer in answers.items():
         doubts = ([doubt.code, doubt.message] for doubt in answer.doubts)
@@ -27,9 +27,10 @@ def pack(answers: Mapping[str, Remembered]) -> Remembered:
 
 
 def unpack(bundle: Remembered) -> dict[str, Remembered]:
+    """The answers that `pack` put into one memory entry, by name."""
     answers = {}
     for model, at, named, *rest in json.loads(bundle.text):
-        setup = rest[0] if rest else None  # Earlier rows end after their answers.
+        setup = rest[0] if rest else None  # An earlier release stored no set-up.
         for name, (text, *stored_doubts) in named.items():
             doubts = tuple(Doubt(*doubt) for doubt in stored_doubts)
             answers[name] = Remembered(text, model, at, bundle.origin, doubts, setup)

@@ -89,9 +89,10 @@ class Calls:
         on_paid: Callable[[], None],
         request: Request,
     ) -> Answer:
-        """Ask on behalf of some records of one type, whose calls have had `timeouts` before.
+        """Make one model call for records of one type, within the pace, budgets and deadline.
 
-        `on_paid` hears of each call that is billed, whether or not it gives an answer.
+        `timeouts` is how often their calls have timed out before, and lengthens this one's limit.
+        `on_paid` is called for each call that is billed, whether or not it gives an answer.
         """
         use = _TypeAndPurpose(records[0].key.type, request.purpose)
         call = _Call(use, self._services.engine(*use), records, payers_of(records), on_paid)
@@ -146,6 +147,7 @@ class Calls:
         pacer = services.pacers.of(model, services.config.concurrency, services.timing.scale)
         affordable = partial(services.meter.calls_at_once, call.payers, model, request)
         with pacer.turn(services.runtime, latest_start, check, affordable):
+            # Unless a timeout is configured, give the provider spare time to compile the schema.
             if not services.config.choice(*call.use).timeout:
                 spare = max(0, latest_start - services.runtime.now())
                 request = replace(request, compile_seconds=min(_SECONDS_TO_COMPILE, spare))
@@ -204,7 +206,7 @@ class Calls:
 
 
 def payers_of(records: Sequence[Record]) -> Mapping[Payer, int]:
-    """Who pays for a call, and in what proportion: by the characters that each has translated."""
+    """Each payer of a shared call, weighted by its characters to translate times languages."""
     weights = dict.fromkeys((record.payer for record in records), 1)
     if len(weights) == 1:
         return weights

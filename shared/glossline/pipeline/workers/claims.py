@@ -72,8 +72,8 @@ class Claim:
                 for slot in results:
                     del self.results[slot]
                 was_erased = self.latest.erased_in > self.record.version
-                # The write showed that the record was not deleted, so these keys need no more
-                # watching: a later delete will find them in memory by itself.
+                # `remembered` lists the memory keys to discard if the record was deleted meanwhile.
+                # This write shows that it was not, and a later delete finds these keys by itself.
                 if self.latest is not before and not was_erased:
                     del self.remembered[:keys_before_write]
 

@@ -55,7 +55,10 @@ class Configuration:
         self._of_field = cache(self._of_field_and_language)
 
     def of_translation(self, setup: str, field: str, whole: Unit, terms: TranslateConfig) -> str:
-        """The digest for a cell's whole text. `terms` has the record's own terms too."""
+        """A translation's `config` digest: its set-up, settings, and the terms its text uses.
+
+        `terms` is the type's translation settings with the record's own terms added.
+        """
         settings = self._of_field(setup, configured_as(field), whole.target_lang)
         glossary, kept = glossary_of(whole, terms), sorted(set(kept_terms(whole.text, terms)))
         if not (glossary or kept):
@@ -67,6 +70,7 @@ class Configuration:
 
     @cached_property
     def extraction_setup(self) -> str:
+        """A digest of today's extraction model and of the wording of its prompts."""
         # The prompts import the schema compiler, which is slow, and which most commands do without.
         from glossline.extraction.classifying import requests
         from glossline.extraction.prompts import WORDING
@@ -102,6 +106,7 @@ class Configuration:
         return self.of_translation(setup, slot.field, whole, terms)
 
     def _translation_setup(self, source_lang: str, target_lang: str) -> str:
+        """A digest of today's model, its prompt, and the examples for this pair of languages."""
         from glossline.translation.prompts import WORDING
 
         assert self._type_config.translate
@@ -138,10 +143,10 @@ class Configuration:
 
 
 def setup_of_whole(setups: Collection[str | None], today: str) -> str | None:
-    """The set-up to note for a value made from several answers, given each answer's set-up.
+    """The set-up (a digest of model and prompt) to note for a value made of several answers.
 
-    It is the first that differs from `today`, or else `today`. An answer that an earlier release
-    put into memory has the set-up None, so the result may be None.
+    One old answer makes the whole value old, so the first set-up that is not `today` wins. That may
+    be None: an earlier release stored no set-up with its answers.
     """
     return next((setup for setup in setups if setup != today), today)
 

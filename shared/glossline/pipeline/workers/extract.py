@@ -45,6 +45,7 @@ def extractor_for(type_config: TypeConfig) -> TypeExtractor:
 
 @lru_cache(maxsize=256)
 def _compile(settings: str, packed: tuple[tuple[str, str], ...]) -> TypeExtractor:
+    """Build an extractor from its settings as JSON, and its taxonomies' contents (`packed`)."""
     type_config = TypeConfig.model_validate_json(settings)
     assert type_config.extract
     extract = type_config.extract.with_packed(dict(packed))
@@ -78,18 +79,20 @@ class PaidAnswers:
         self._recalled: list[Remembered] = []
 
     def ask(self, request: Request) -> Answer:
+        """The stored answer to this request, or else a new one from the model, which is stored."""
         key = self._key(request)
         self._keys.append(key)
         if answer := self._recall(key):
             return answer
         answer = self._ask(request)
+        # Only the first extraction answer carries the mark that the record is to be proofread.
         is_drawn = self._is_drawn and request.purpose == "extract" and not request.repair
         self.reading.is_drawn |= is_drawn
         self._keep(key, answer, is_drawn)
         return answer
 
     def made_notes(self) -> dict[str, Any]:
-        """When, and under which configuration, the row was made. Memory keeps both as they were."""
+        """Provenance notes with the row's time and configuration. Reused answers keep theirs."""
         entries, configuration = self._recalled, self._configuration
         is_all_recalled = bool(entries) and len(entries) == len(self._keys)
         at = max(entry.at for entry in entries) if is_all_recalled else self._services.runtime.now()
@@ -159,6 +162,7 @@ class Extraction:
         return jobs
 
     def _job(self, claim: Claim, sample: Sample) -> Job:
+        """The job that extracts one record's fields, with an estimate of its calls."""
         record = claim.record
         type_config = self._services.config.type(record.key.type)
         extractor = extractor_for(type_config)
@@ -191,6 +195,7 @@ class Extraction:
         is_drawn: bool,
         ask: Ask,
     ) -> None:
+        """Read the record's files, extract its fields, and commit the values, skip or failure."""
         record, services = claim.record, self._services
         answers = PaidAnswers(services, claim, extractor, ask, is_drawn)
         reading = answers.reading

@@ -64,9 +64,9 @@ class Goal:
         return [] if self.settled else [unit for unit in self.places if unit not in self.done]
 
     def draft_keys(self, unit: Unit) -> list[str]:
-        """Where the unit's draft may be. The last key outlasts an edit to another field.
+        """The keys under which the unit's draft may be. The last survives edits to other fields.
 
-        A cell that is reopened wants a new answer, so it does not find its earlier drafts.
+        Each key includes when the cell was reopened, so a reopened cell finds no earlier draft.
         """
         reopened_at = self.claim.record.cells[self.slot].reopened_at
         suffix = f"@{reopened_at}" if reopened_at else ""
@@ -82,7 +82,7 @@ class Goal:
             return
         for unit, places in self.places.items():
             for entry in map(remembered.at, places):
-                # A reopened cell wants a new answer, but not to pay twice for the same new answer.
+                # A reopened cell reuses only the answers that were made after it was reopened.
                 if not entry or not entry.model or entry.at <= (cell.reopened_at or 0):
                     continue
                 answer = Translated(entry.text, entry.model, repaired=False, doubts=entry.doubts)
@@ -93,6 +93,7 @@ class Goal:
         self._complete()
 
     def take(self, unit: Unit, result: Translated | Rejected) -> None:
+        """Accept one segment's result. The last one fills the cell, and a rejected one fails it."""
         if self.settled:
             return
         if isinstance(result, Translated):
@@ -139,7 +140,7 @@ class Goal:
         self.claim.settle(self.slot, replace(value, data=data, notes=notes))
 
     def _made_notes(self) -> dict[str, Any]:
-        """When and under which configuration the text was made. Memory keeps both as they were."""
+        """Provenance notes with the text's time and configuration. Reused answers keep theirs."""
         entries = self.recalled.values()
         is_all_recalled = bool(entries) and len(entries) == len(self.places)
         at = max(entry.at for entry in entries) if is_all_recalled else self.clock()
@@ -150,6 +151,7 @@ class Goal:
         return made_notes(at, config)
 
     def _park(self, why: Rejected) -> None:
+        """Settle the cell as failed."""
         self.settled = True
         blocker = parked(
             Task.TRANSLATE,

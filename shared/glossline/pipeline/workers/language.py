@@ -76,7 +76,7 @@ def language_edits(services: Services, claims: Sequence[Claim], calls: Calls) ->
 def with_likely_language(
     services: Services, record: Record
 ) -> tuple[Record, list[tuple[Purpose, Usage]]]:
-    """For an estimate: the record as detection will probably leave it, and the call that takes."""
+    """For an estimate: the record with its likely language, and any call needed to detect it."""
     task = next(filter(record.open_cells, Task), None)
     if record.base_language != AUTO or not record.detection or not task:
         return record, []

@@ -37,7 +37,10 @@ def whole_unit(record: Record, slot: Slot, type_config: TypeConfig) -> Unit:
 
 
 def sharing_group(record: Record, type_config: TypeConfig) -> str:
-    """Equal for the records that may share calls and answers."""
+    """A name that is equal for the records that may share model calls and answers.
+
+    In an untrusted type, one text could steer another's answer, so all texts must be identical.
+    """
     scope = type_config.sharing_scope(record.key.type, record.service)
     if type_config.trusted:
         return scope
@@ -46,7 +49,10 @@ def sharing_group(record: Record, type_config: TypeConfig) -> str:
 
 
 def _scopes(record: Record, type_config: TypeConfig, *, is_long: bool) -> list[str]:
-    """Who may reuse the answers for one of the record's texts, which may be in several segments."""
+    """The scopes in which a text's answers are stored and reused. `is_long`: it is in segments.
+
+    A trusted type has one shared scope. Otherwise a long text's answers are for its record alone.
+    """
     if type_config.trusted:
         return [sharing_group(record, type_config)]
     if is_long:
@@ -76,6 +82,7 @@ class MemoryPlaces:
         self._bundle = cache(lambda *parts: bundles.KEY_PREFIX + digest(parts, size=16))
 
     def of_editor(self, unit: Unit) -> MemoryPlace | None:
+        """Where memory holds an editor's translation of the unit. None in an untrusted type."""
         if not self._trusted:
             return None
         if self.config.glossary:
@@ -88,6 +95,7 @@ class MemoryPlaces:
     def of_model(self, unit: Unit, *, is_long: bool) -> list[MemoryPlace]:
         """Where a model's translation of the unit may be: one place for each scope of reuse."""
         question = self._author, unit.text, self._source.tag, unit.context or None, unit.max_length
+        # A bundle holds the text in the type's languages. Unusual answers are stored singly.
         joins_bundle = not self._languages or self._is_usual(unit)
         return [
             MemoryPlace(

@@ -16,6 +16,7 @@ _MOST = 12
 
 
 def preload(services: Services, task: str) -> None:
+    """Load the code and data that the task needs, before the worker's first record."""
     if task == Task.TRANSLATE:
         _for_translation(services)
     else:
@@ -23,6 +24,7 @@ def preload(services: Services, task: str) -> None:
 
 
 def _for_translation(services: Services) -> None:
+    """Check a dummy answer in each language, only to load that language's data."""
     configs = [each.translate for each in services.config.types.values() if each.translate]
     config_by_language = {language: config for config in configs for language in config.languages}
     for language, config in islice(config_by_language.items(), _MOST):
@@ -31,7 +33,7 @@ def _for_translation(services: Services) -> None:
 
 
 def _for_extraction(services: Services) -> None:
-    """The language detector is left out, because a text in plain English never needs it."""
+    """Load schemas, taxonomies and number data. Not the detector: plain English never needs it."""
     from glossline.extraction.classifying.extractor import ClassifyingExtractor
     from glossline.pipeline.workers.extract import extractor_for
 

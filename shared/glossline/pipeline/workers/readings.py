@@ -61,6 +61,7 @@ class RecordFiles:
         return readings
 
     def _file_named_by(self, item: object) -> StoredFile:
+        """The stored file that a field's item names. Raises Wait if this worker reads no files."""
         ids = file_ids(item)
         if not ids or ids[0] not in self._record.files:
             cause = "It was saved before this field had the format `file`. Save the record again."
@@ -70,6 +71,7 @@ class RecordFiles:
         return StoredFile.of(self._record.service, ids[0])
 
     def _read(self, file: StoredFile, ask: Ask) -> Reading:
+        """The file's text: as stored if that is complete, or else read and transcribed now."""
         reading = self._stored(file)
         if reading and not reading.to_transcribe:
             return reading
@@ -85,7 +87,7 @@ class RecordFiles:
                     erase_if_unused(self._services, file)
 
     def _finish_reading(self, file: StoredFile, ask: Ask, seconds: float) -> Reading:
-        """Do and store what earlier runs have left: the file's own text, and then its scans."""
+        """Read the file, transcribe its scanned pages, and store both. Skips what is done."""
         services = self._services
         content = original_of(services, file)
         reading = self._stored(file)

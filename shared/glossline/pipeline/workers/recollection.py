@@ -77,6 +77,7 @@ class Recollection:
     """What memory holds in some places. New answers for those places are written through it."""
 
     def __init__(self, memory: Memory, places: Collection[MemoryPlace]) -> None:
+        """Read each text's bundle and marker, then the single entries of the marked texts."""
         self._memory = memory
         bundle_keys = sorted({place.bundle for place in places if place.bundle})
         entries = memory.recall([*bundle_keys, *sorted({place.marker for place in places})])
@@ -97,9 +98,10 @@ class Recollection:
     def add(
         self, answers: Mapping[Key, Mapping[MemoryPlace, Remembered]], sent: dict[str, Key]
     ) -> None:
-        """Store the answers that each record asked for. One that several asked for is stored once.
+        """Write new translations to memory, given by record. One that several share goes in once.
 
-        `sent` gets each key that may have been written, with its record, even if the call raises.
+        A text's translations go into one entry, its bundle, if possible, and else into one each.
+        `sent` is filled with each key that may have been written, and its record, even on an error.
         """
         packed = self._pack(answers)
         sent |= {key: each.entry.origin for key, each in packed.items()}
@@ -110,7 +112,8 @@ class Recollection:
             for taken_key in self._memory.remember_unless_taken(not_full):
                 del packed[taken_key], sent[taken_key]
 
-        # What no bundle takes becomes a single entry. Its marker is written first.
+        # The other answers become single entries. Readers look for those only if the text has a
+        # marker entry, so that is written first.
         singles = {place: answer for asked in answers.values() for place, answer in asked.items()}
         for each in packed.values():
             for place in each.places:
@@ -126,7 +129,7 @@ class Recollection:
         self._writable |= {key: each.bundle for key, each in packed.items()}
 
     def _pack(self, answers: Mapping[Key, Mapping[MemoryPlace, Remembered]]) -> dict[str, _Packed]:
-        """The bundles that can take new answers, by key."""
+        """The bundles that can take new answers, by key. Each is taken out of `_writable`."""
         packed = {}
         for key, (origin, places) in _by_bundle(answers).items():
             # While a bundle is out of `_writable`, other threads write single entries.
@@ -150,6 +153,6 @@ def _by_bundle(
         for place in places:
             if place.bundle and place.joins:
                 asked[place.bundle, origin].append(place)
-    # In the result, a later record replaces an earlier one.
+    # In the dict below the last record for each key wins, so the one with most answers goes last.
     fewest_first = sorted(asked.items(), key=lambda item: len(item[1]))
     return {key: (origin, places) for (key, origin), places in fewest_first}

@@ -49,19 +49,19 @@ class Sample:
         self._lock = threading.Lock()
 
     def draws(self, record: Record, language: str) -> bool:
-        """Whether `auto` has the record's values in this language read."""
+        """Whether `proofread: auto` picks the record's values in this language for proofreading."""
         if self._streams is None:
             return False
         return self._streams.draws(self._stream_name(language), self._position(record))
 
     def first_records_left(self, language: str) -> int:
-        """How many more must be read before the stream is no longer new."""
+        """How many more records in this language are all proofread, before sampling begins."""
         if self._streams is None:
             return 0
         return self._streams.standing(self._stream_name(language)).first_records_left
 
     def note(self, record: Record, language: str, tally: Tally, *, was_drawn: bool = True) -> None:
-        """Count a reading. One outside the sample says nothing about its stream."""
+        """Count a proofreading's results. Only a record that was drawn affects later sampling."""
         if not tally.read:
             self._note_failure(language)
             return
@@ -109,7 +109,7 @@ class Sample:
         return self._services.engine(self._type_name, purpose).model
 
     def _position(self, record: Record) -> float:
-        """The record's place in the draw. All languages share it, so a source is read once."""
+        """The record's lottery number, 0 to 1. It is one for all languages, so they go together."""
         if record.key not in self._positions:
             inputs = {version.input for version in record.open_cells(self._task).values()}
             self._positions[record.key] = position([record.key, sorted(inputs)])
@@ -134,7 +134,7 @@ def waves(services: Services, task: Task, records: Sequence[Record]) -> Iterator
 def _to_read(services: Services, task: Task, records: Sequence[Record]) -> list[Record]:
     """The records to fill next because they will be proofread.
 
-    While a stream is new, these are up to 50 of its records. After that, they are all those drawn.
+    While a language is still proofread in full as new, up to 50 of its records. Then all drawn.
     """
     samples = {name: Sample(services, name, task) for name in {each.key.type for each in records}}
     drawn, of_new_streams = [], []

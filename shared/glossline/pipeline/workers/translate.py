@@ -151,7 +151,7 @@ class _TranslationRun:
         return sharing_group(claim.record, self.type_config)
 
     def _jobs(self, needs: _Needs, examples: Examples, answer_tokens: int) -> list[Job]:
-        """A job for each batch. Several batches leave their repairs to calls that they share."""
+        """A job for each batch. With several, their repairs are pooled into follow-up calls."""
         batches = pack(needs, self.config, answer_tokens)
         to_repair: set[Unit] = set()
 
@@ -241,7 +241,7 @@ class _TranslationRun:
         return all(kept)
 
     def _store(self, results: Settled, needs: _Needs) -> None:
-        """Put the results into memory and into their goals, and commit the records."""
+        """Put the results into memory and into the cells that need them, and commit the records."""
         if self.model != MOCK_MODEL:  # The mock is spared the checks of meaning, which load slowly.
             from glossline.translation.detection import with_source_checked
 
@@ -258,7 +258,7 @@ class _TranslationRun:
                         count_values(self.services, self.type_name, "Repaired")
                     for key in goal.draft_keys(unit):
                         goal.claim.drop_draft(key)
-        # Segments of an unfinished text are held nowhere else.
+        # If memory failed, keep drafts: an unfinished text's segments would otherwise be lost.
         if not is_remembered:
             for unit, result in good.items():
                 self._keep_draft(unit, Draft.of(result), needs)

@@ -172,7 +172,7 @@ class _WorkerBatch:
         return True
 
     def _make_room(self, record: Record) -> bool:
-        """Note the record's languages, and return True, if this small worker can take it on."""
+        """Whether this small worker can take the record. If so, note its languages as loaded."""
         met = self.services.languages_met
         may_kill = work.is_suspect(record, self.task)
         if may_kill or not capacity.fits_small_worker(record, self.task, met):
@@ -210,6 +210,7 @@ class _WorkerBatch:
         self.services.runtime.map(self._finish, list(with_jobs))
 
     def _store_language(self, claim: Claim, edit: Edit) -> None:
+        """Write the detected language, or the failure to detect it, and update the claim."""
         with guarded(self.services, [claim]):
             new = self._write(claim.latest, edit)
             claim.latest, claim.progressed = new, True
@@ -261,6 +262,8 @@ class _WorkerBatch:
         return None
 
     def _commit(self, latest: Record, results: Mapping[Slot, work.Result]) -> Record:
+        """Write results to the record, and give up its lease if no cell is left open."""
+
         def store(record: Record) -> Record:
             record = self._accept(record, results)
             return record if record.open_cells(self.task) else self._let_go(record, delay=0)
@@ -305,6 +308,7 @@ class _WorkerBatch:
                 not_before = self.services.runtime.now() + delay
                 record = work.set_back(record, self.task, claim.setback, not_before, claim.drafts)
             elif still_open and self.task in _LASTING_DRAFTS and not _erased_since(claim, record):
+                # Translation drafts are keyed by their source text, so they may still be of use.
                 record = record.with_work(self.task, drafts=claim.drafts)
         return self._let_go(record, delay)
 
@@ -320,6 +324,7 @@ class _WorkerBatch:
             return timing.after_attempt(attempts, self.services.runtime.random())
         if isinstance(error, Alert):
             return timing.after_alert(self.services.runtime.random())
+        # Nothing was overloaded or at fault in these cases, so there is no need to back off.
         if error.code in ("out_of_time", "regrouped", "cancelled", "not_needed"):
             return 0
         asked = getattr(error, "retry_after", None)

@@ -20,7 +20,7 @@ from glossline.text.values import digest
 
 
 def match(old: LeafTree, removed: Mapping[str, RemovedLeaf], new: LeafTree) -> dict[str, str]:
-    """For each leaf of `new`, the id of the leaf that it is, or else an unused id."""
+    """Map each leaf id of the save to the record's id for the same leaf, or to an unused id."""
     removed_by_address: dict[str, dict[str, RemovedLeaf]] = defaultdict(dict)
     for field, each in removed.items():
         removed_by_address[address(each.leaf.route, each.source)][field] = each
@@ -31,7 +31,7 @@ def match(old: LeafTree, removed: Mapping[str, RemovedLeaf], new: LeafTree) -> d
             old, old_by_address.get(known_by, []), removed_by_address[known_by], new, new_ids
         )
     ids |= _that_gained_a_key(old, new, ids)
-    # If two patterns reach one place, the leaf that the other one found is not this leaf.
+    # Two patterns may reach the same text. A pair counts only if one pattern found both leaves.
     ids = {
         new_id: old_id
         for new_id, old_id in ids.items()
@@ -47,7 +47,10 @@ def _same_leaves(
     new: LeafTree,
     new_ids: list[str],
 ) -> dict[str, str]:
-    """Pair the leaves that have one address, as new id to old. Those in `gone` may be back."""
+    """Pair new leaf ids with old ones that share an address (the same keys, or the same text).
+
+    Duplicates are told apart by their items' other members. Removed leaves (`gone`) may return.
+    """
     is_alone = len(new_ids) == 1
     if is_alone and len(old_ids) == 1 and not gone:
         return {new_ids[0]: old_ids[0]}
@@ -106,7 +109,7 @@ def _that_gained_a_key(old: LeafTree, new: LeafTree, ids: Mapping[str, str]) -> 
 def _new_ids(new: LeafTree, ids: Mapping[str, str], taken: Collection[str]) -> dict[str, str]:
     """An unused id for each unpaired leaf.
 
-    It is made from the leaf's address, so a leaf that comes back knows its old echoes.
+    It is made from the leaf's address, so a removed leaf that returns gets its old cells back.
     """
     fresh = {}
     numbers: dict[str, Iterator[int]] = defaultdict(count)

@@ -44,7 +44,10 @@ def _patterns(
 def flatten(
     record: Record, fields: Mapping[str, Any], type_config: TypeConfig, base_language: str
 ) -> FlatSave:
-    """The fields, and beside them each leaf as a field that holds a map of languages."""
+    """The save's fields, plus a field for each nested text to translate (a leaf, as `steps[0]`).
+
+    Each added field holds a map of languages. In the nested field, only the source text is left.
+    """
     found: dict[Path, tuple[str, Any]] = {}
     keys = _patterns(record, fields, type_config)
     for pattern in keys:

@@ -20,7 +20,10 @@ _REMOVED_KEPT = 200
 
 
 def rearranged(record: Record, flat: FlatSave) -> tuple[Record, FlatSave]:
-    """The record with the save's leaves, and the save with the record's ids for them."""
+    """Match the save's list items to the record's, which may have moved, come or gone.
+
+    Returns the record with its leaves and cells updated, and the save with the record's leaf ids.
+    """
     if not flat.leaves and not record.leaves:
         return record, flat
     stored = {field: record.source(field) for field in record.nested_fields}
@@ -112,7 +115,7 @@ def _forgotten(record: Record, flat: FlatSave) -> set[str]:
 
 
 def _cells_to_clear(record: Record, flat: FlatSave) -> dict[Slot, Cell]:
-    """A new leaf is announced at once, in each language that its list was ever patched in.
+    """Cells to announce at once for new list items, in each language the list was patched in.
 
     A consumer that rewrites or copies an item keeps the old translations in it, even in a language
     that is no longer wanted. The patch withdraws them.

@@ -31,9 +31,9 @@ def set_aside_in(record: Record) -> list[SetAsideCorrection]:
 
 
 def offered_to(record: Record, slot: Slot) -> list[SetAsideCorrection]:
-    """The corrections that may have been written for a new item's earlier text, newest first.
+    """Removed items' corrections that may fit this new list item, newest first.
 
-    Of many, it is offered those whose items stood nearest to its own place.
+    If there are many, only those of the items that stood nearest to its position.
     """
     if not record.cells[slot].may_be_rewritten:
         return []
@@ -69,7 +69,7 @@ def with_new_items_doubted(old: Record, new: Record) -> dict[Slot, Cell]:
 
 
 def release(record: Record, correction_id: str) -> Record:
-    """Remove a set-aside correction for good, and with a leaf's last one, that leaf's old text."""
+    """Delete a set-aside correction, and the removed item's text if no other one needs it."""
     correction = next((each for each in set_aside_in(record) if each.id == correction_id), None)
     if correction is None:
         raise NotFound("no_such_cell", f"{record.key} has no correction set aside with that id")

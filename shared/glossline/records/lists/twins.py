@@ -45,7 +45,10 @@ class LeafTree:
         return digest([self.source(field), *(self._digests[place] for place in places)])
 
     def with_hints(self) -> dict[str, Leaf]:
-        """The leaves, with `like` in each twin's route. A consumer finds the twin by that."""
+        """The leaves, with hints that let a consumer tell duplicate texts (twins) apart.
+
+        A hint is in a step of the leaf's route, such as `"like": {"of": "pizza"}`.
+        """
         hinted = dict(self.leaves)
         for twins in self.by_address.values():
             if len(twins) > 1:

@@ -52,6 +52,7 @@ def cell_meant(record: Record, name: str, language: str | None, item: str | None
 
 
 def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signature) -> Record:
+    """The record with an editor's value in the cell. Raises Conflict if `seen` is out of date."""
     cell = record.cells[slot]
     if not cell.task:
         raise _not_editable(record, slot)
@@ -69,7 +70,7 @@ def correct(record: Record, slot: Slot, data: Any, seen: Seen, signature: Signat
 
 
 def release(record: Record, slot: Slot, seen: Seen, signature: Signature) -> Record:
-    """Take a correction away. What lay under it is back, and is redone if it is outdated."""
+    """Remove a correction. The caller's or machine's value returns, and is redone if outdated."""
     cell = record.cells[slot]
     if not (cell.editor or cell.set_aside):
         if isinstance(seen, int) and slot.field in record.leaves:
@@ -107,6 +108,7 @@ def unapprove(record: Record, slot: Slot, seen: Seen, signature: Signature) -> R
 
 
 def undo(record: Record, slot: Slot, number: int, editor: str) -> Record:
+    """The record with change `number` undone, which must be the cell's latest and `editor`'s."""
     cell = history.undone(record.cells[slot], number, editor)
     undone = record.with_cells({slot: cell})
     if cell.task is Task.EXTRACT and cell.blocked_by:

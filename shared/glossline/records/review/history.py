@@ -81,6 +81,7 @@ def last_change(cell: Cell) -> HistoryEntry | None:
 
 
 def _undoable(cell: Cell, number: int, editor: str) -> HistoryEntry:
+    """The history entry with this number. Raises Conflict, saying why, if it cannot be undone."""
     entry = next((each for each in cell.history if each.number == number), None)
     latest = last_change(cell)
     if entry is None or entry.earlier is None or entry.undone or latest is None:
@@ -134,7 +135,7 @@ def _beneath(cell: Cell) -> str:
 
 
 def _bounded(history: list[HistoryEntry], replaced_number: int | None) -> tuple[HistoryEntry, ...]:
-    """The latest corrections that fit, and as many of the other changes."""
+    """The history cut to its limits. Corrections and other changes are counted separately."""
     corrected = [entry for entry in history if entry.action is Action.CORRECT]
     others = [entry for entry in history if entry.action is not Action.CORRECT]
     # First the correction that was just replaced, however old, and then the newest.

@@ -40,7 +40,7 @@ def base_language_of(
     declared, earlier = save.base_language, record.detection
     if not declared or declared == AUTO:
         return _undeclared_language(record, save, type_config, default)
-    # A record that was read and is saved again names the language that was found.
+    # A service may just be saving back the language that we detected. It still counts as detected.
     if earlier and not save.partial and declared == record.base_language:
         texts = _texts(record, save.fields, type_config)
         if _digest(texts, declared, save, type_config) == earlier.input:
@@ -99,7 +99,7 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
         if cell.task and old_cell.task:
             # The text is the same, so people's values that answered its old hash answer the new.
             cell = cell.rehashed(old_cell.input, cell.input, apart_from=Cell(machine=cell.machine))
-        # A consumer that was patched since the save holds the source under `auto`, until a patch.
+        # A consumer patched since the save has the source under `auto`. A new patch corrects that.
         was_patched = (
             slot.field in source_versions and cell.announced_in >= source_versions[slot.field]
         )
@@ -112,7 +112,7 @@ def detected(record: Record, config: Config, found: Detection) -> Record:
 def as_detected(
     record: Record, save: RecordSubmitted, type_config: TypeConfig, by: str | None
 ) -> Record:
-    """The record of a save that names its language, as if `by` had found that."""
+    """For a restore: the record with its declared language marked as detected by `by`, if any."""
     if by is None or record.base_language == AUTO:
         return record
     language = record.base_language

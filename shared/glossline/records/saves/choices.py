@@ -21,6 +21,7 @@ def with_choices_respelt(value: Any, field: str, row_schema: Schema) -> Any:
 
 
 def _respelt(value: Any, schemas: list[Any], root: Schema) -> Any:
+    """The value with each enum member in it, at any depth, spelt as the schemas spell it."""
     options = _alternatives(schemas, root)
     if not options:
         return value
@@ -73,7 +74,7 @@ def _referred_to(reference: str, root: Schema) -> Any:
 
 
 def _member_meant(text: str, options: list[Schema]) -> str:
-    """The one member that the text spells. If it could be several, it stays as it is."""
+    """The enum member that the text means, ignoring case and separators. If unsure, the text."""
     listed = (member for option in options for member in option.get("enum", [option.get("const")]))
     meant = {m for m in listed if isinstance(m, str) and _folded(m) == _folded(text)}
     return meant.pop() if len(meant) == 1 else text

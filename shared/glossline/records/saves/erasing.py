@@ -34,10 +34,10 @@ def erase(record: Record, service: str | None, now: float) -> Record:
 
 
 def cleaned_up(record: Record, now: float) -> Record:
-    """The next step after a delete, if it is due.
+    """The record with `cleanup_at` moved on to the next step after its delete, if one is due.
 
-    After an hour, this write has the stream erase once more what workers left in memory. After 90
-    days, a tombstone's digests go.
+    An hour after the delete, writing this makes the stream erase again what workers left in memory.
+    After 90 days, the tombstone loses its cells, which hold only digests.
     """
     is_time = 0 < record.cleanup_at <= now
     if not is_time or record.due():

@@ -58,6 +58,7 @@ class Restore(RecordSubmitted):
 
 
 def read_restore(body: Mapping[str, Any], config: Config) -> Restore:
+    """Parse one line of an export. Raises Invalid if it is not an exported record."""
     if not {"version", "status", "provenance"} <= body.keys():
         raise Invalid("not_an_export", "this is not a record as `glossline export` writes in JSONL")
     save = read_save(body, config)
@@ -69,7 +70,7 @@ def read_restore(body: Mapping[str, Any], config: Config) -> Restore:
 
 
 def rebuilt(record: Record, restore: Restore, type_config: TypeConfig) -> Record:
-    """The exported record, made on one that holds nothing. Only its open work is open again."""
+    """Rebuild an exported record on the empty `record`. Only work that was open is open again."""
     export = restore.export
     leaves = set(export.leaves)
     # With these, a field that has left the configuration is still read as translated or extracted.
@@ -189,7 +190,7 @@ def _unfilled_as_exported(record: Record, slot: Slot, export: RecordView) -> Cel
 
 
 def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfig) -> Record:
-    """The record with a set-aside correction, and with its removed leaf if it had one."""
+    """The record with an exported set-aside correction, and the removed list item it was for."""
     field = correction.field
     patterns = [pattern for pattern in type_config.translated if matches(pattern, field)]
     if correction.source is None and not correction.path and record.named(field) in record.leaves:
@@ -207,6 +208,7 @@ def _with_set_aside(record: Record, correction: SetAside, type_config: TypeConfi
 
 
 def _removed_leaf(correction: SetAside, language: str) -> RemovedLeaf:
+    """The removed list item that an exported correction was for. Raises Invalid on a bad path."""
     try:
         steps = path_of(correction.field)
         route = correction.path or [s if isinstance(s, str) else {"index": s} for s in steps]

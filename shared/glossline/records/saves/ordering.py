@@ -35,9 +35,9 @@ class VersionsRestarted(Conflict):
 
 
 def for_service(record: Record, service: str | None) -> Record:
-    """The record as a service's save or delete finds it. Raises Conflict if it is another's.
+    """The record, checked to be this service's. Raises Conflict if it is another's.
 
-    The delete of an id that was never saved orders its own service's saves, and no others.
+    Deleting an id that was never saved does not claim it: another service may still take it.
     """
     service = service or DEFAULT_SERVICE
     if record.was_never_saved and record.service is None and service != DEFAULT_SERVICE:
@@ -60,7 +60,8 @@ def in_order(
     is_save = isinstance(instruction, RecordSubmitted)
     versions_ahead = None if incoming is None or stored is None else rank(incoming) - rank(stored)
     versions_differ = versions_ahead not in (None, 0)
-    # Where the versions differ they decide, so only a save with no version can have come later.
+    # Different versions settle the order themselves. Then arrival time matters only against the
+    # last save or delete that had no version.
     if arrived_at < (record.unversioned_at if versions_differ else record.arrived_at):
         raise Outdated("a save or a delete that arrived later has been applied")
     if incoming is None:
@@ -71,6 +72,7 @@ def in_order(
     if undoes_delete or is_lower:
         state = "was deleted" if record.deleted else "is already"
         message = f"source_version: {incoming} is late; the record {state} at {stored}"
+        # A lower version soon after the higher one was merely overtaken, and is dropped quietly.
         patience = 0 if record.deleted else _OVERTAKING_SECONDS
         is_overtaken = arrived_at < record.arrived_at + patience
         deletes_again = record.deleted and not is_save

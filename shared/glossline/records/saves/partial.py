@@ -39,7 +39,7 @@ class Completed(NamedTuple):
 
 
 def parts_of(record: Record, save: RecordSubmitted, type_config: TypeConfig) -> set[str]:
-    """The parts that a partial save sets."""
+    """What a partial save sets: each field, language of a field, context note or other key."""
     parts = save.model_fields_set.intersection(_KEYS)
     if "context" in save.model_fields_set:
         parts.update(map(_context_part, record.context if save.context is None else save.context))
@@ -70,7 +70,7 @@ def in_order(
 
     @cache
     def after(position: Position) -> Position | Conflict:
-        """Where a part at this position stands after the arrival, or why the arrival is late."""
+        """A part's version and arrival times once this arrival is applied, or why it is late."""
         try:
             at_position = replace(record, **position._asdict())
             return ordering.in_order(at_position, instruction, arrived_at).position
@@ -133,7 +133,8 @@ def completed(
             continue
         if data is not None or not save.partial:
             fields[name] = data
-    # A map that created the record had no base language to go by, so its text keeps its label.
+    # An overtaking save may have created the record from a map such as `{"de": text}`. That text
+    # stays German, whatever base language this late save has.
     for field in record.source_fields():
         if overtaken and _text_part(field, record.base_language, AUTO) in overtaken:
             text = {record.base_language: record.source(field)}
@@ -183,7 +184,7 @@ def field_part(name: str) -> str:
 
 
 def _text_part(name: str, tag: str, base: str) -> str:
-    """The part for one language of a field. `base` and `auto` stand for its source text."""
+    """The part's name for one language of a field. In `base` or `auto`, it is the field's own."""
     language = parse_language(tag)
     is_source = language in (parse_language(base), parse_language(AUTO))
     return field_part(name) if is_source else f"{field_part(name)}\t{language.tag}"

@@ -37,10 +37,11 @@ class Origin(NamedTuple):
 def recognised(
     snapshot: Snapshot, record: Record, provenance: Mapping[str, Any], type_config: TypeConfig
 ) -> tuple[Snapshot, dict[Slot, str]]:
-    """The snapshot, in which cells know the save's copies of machine values for echoes.
+    """The snapshot, changed so that machine values which the save sends back count as echoes.
 
-    Also returns, by slot, the source hash that the provenance gives for each person's value.
-    `record` has the save's leaves.
+    They are recognised by the save's provenance, or as our enum values in another spelling. Also
+    returns, by slot, the source hash that the provenance gives for each person's value. `record`
+    must already have the save's leaves.
     """
     offered, held = dict(snapshot.offered), dict(snapshot.held)
     respelt = _respelt_choices(snapshot, type_config)
@@ -59,7 +60,7 @@ def recognised(
 
 
 def _respelt_choices(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Any]:
-    """The extracted values that read differently with their enums' members spelt as ours are."""
+    """The saved extracted values that misspell an enum member, in the schema's spelling."""
     schema = type_config.extract.json_schema if type_config.extract else None
     respelt = {}
     for slot, data in snapshot.offered.items():

@@ -18,7 +18,7 @@ from glossline.records.saves.dependents.following import follow, merge
 
 
 def filled_from(record: Record, exported: Record, config: Config) -> Record:
-    """The record, with what each cell takes from the export by the table above."""
+    """The record, with the export's corrections, approvals and machine values that it lacks."""
     type_config = config.type(record.key.type)
     exported = _with_sources_of(record, exported, config)
     # Extracted values come first, as they decide what the cells that are made from them can take.
@@ -71,11 +71,15 @@ def _with_sources_of(record: Record, exported: Record, config: Config) -> Record
 
 
 def _filled(cell: Cell, exported: Cell) -> Cell:
-    """One cell, with what it takes from the exported one by the table above."""
+    """The cell, with the exported correction, approval or machine value that it lacks.
+
+    A cell that an editor has touched here takes nothing. The module's table has all the cases.
+    """
     if cell.editor or cell.approval or cell.history:
         return cell
     assert exported.held
     exported_digest = echo_digest(exported.held.data)
+    # A plain import made the exported value the caller's. Give it back to its true owner.
     if cell.caller and exported_digest in echo_digests(cell.caller.data):
         sent = cell.sent if exported_digest in cell.sent else (exported_digest, *cell.sent)
         cell = cell._replace(

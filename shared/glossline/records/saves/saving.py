@@ -125,10 +125,10 @@ def merge(
 
 
 def with_new_leaves(record: Record, type_config: TypeConfig) -> Record:
-    """Find the leaves of patterns that were configured after the record was saved."""
+    """The record with cells for nested texts that joined `translate.fields` after its save."""
     plain = {slot.field: data for slot, data in record.own_values().items()}
     flat = flatten(record, plain, type_config, record.base_language)
-    # A sentence whose runs are leaves already stays so until it is saved again.
+    # A rich-text sentence that is translated piece by piece stays so until it is saved again.
     paths = [leaf.path for leaf in record.leaves.values()]
     known = {path[:depth] for path in paths for depth in range(2, len(path) + 1)}
     hinted = LeafTree(flat.fields, flat.leaves).with_hints()
@@ -177,7 +177,7 @@ def remembering(record: Record, token: str) -> Record:
 
 
 def _merged_cells(snapshot: Snapshot, type_config: TypeConfig) -> dict[Slot, Cell]:
-    """The cells after a save. A plain field that it leaves out goes, as does an empty cell."""
+    """The cells after a save. Drops empty cells, and plain fields that the save leaves out."""
     cells = {
         slot: _merged_own(snapshot.held.get(slot, EMPTY), data)
         for slot, data in snapshot.own.items()

@@ -42,9 +42,9 @@ def settled_values(record: Record, type_config: TypeConfig) -> dict[str, Any]:
 
 
 def with_fields_following(old: Record, new: Record, type_config: TypeConfig) -> Record:
-    """`new`, with the extracted values that readers will see once it is written.
+    """`new`, with each extracted field updated for the fields it depends on (its upstream).
 
-    Each field is brought in line with its upstream values, after those have been.
+    Upstream fields go first. A change there outdates the field, and a failure there fails it too.
     """
     extracted = [slot for slot, cell in new.cells.items() if cell.task is Task.EXTRACT]
     for slot in extracted:
@@ -69,7 +69,10 @@ def _without_ended_value(old: Record, new: Record, slot: Slot) -> Record:
 
 
 def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequence[str]) -> Record:
-    """Give a cell the input hash for its upstream values, if those or the text have changed."""
+    """Put the upstream fields' values into a cell's input hash, if they or the text changed.
+
+    A machine's value for replaced upstream values is dropped, and an earlier failure is lifted.
+    """
     old_cell, cell = old.cells.get(slot, EMPTY), new.cells[slot]
     old_values, new_values = _current_values(old, upstream), _current_values(new, upstream)
     is_replaced = _shown_values(old, upstream) != _shown_values(new, upstream)
@@ -79,7 +82,7 @@ def _with_upstream_hashed(old: Record, new: Record, slot: Slot, upstream: Sequen
     input_hash = text_hash_of(cell.input)
     if new_values:
         input_hash += _SEPARATOR + digest(new_values, size=6)
-    # A value that a person gave before its upstream had any belongs to the first that comes.
+    # If the upstream only gained values, a person's earlier value here does not become stale.
     only_gained_values = all(item in new_values.items() for item in old_values.items())
     not_rehashed = Cell(machine=old_cell.machine) if only_gained_values else old_cell
     cell = cell.rehashed(cell.input, input_hash, apart_from=not_rehashed)._replace(input=input_hash)

@@ -84,7 +84,7 @@ def _has_changed(old: Record, new: Record, field: str) -> bool:
         return True
     if field in new.translated_values:
         return bool(new.translated_values[field] != cell.shown)
-    # The configuration names it only since it was stored, which by itself starts no work.
+    # The field joined `translate.fields` after it was stored. Only a new value starts the work.
     return bool(before.shown != cell.shown)
 
 

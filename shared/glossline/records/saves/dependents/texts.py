@@ -57,9 +57,10 @@ def with_texts(
     save: RecordSubmitted | None = None,
     keeps: Callable[[Slot], bool] = lambda slot: True,
 ) -> Record:
-    """The record with the texts of `earlier`, brought in line with its own extracted values.
+    """The record with the cells that translate its extracted values brought up to date.
 
-    A `save` may bring translations too. One that it leaves out is blanked, unless it `keeps` it.
+    They start from the cells of `earlier`, and the extracted values are merged in as if saved. A
+    `save` may bring translations too. One that it leaves out is blanked, unless it `keeps` it.
     """
     saved_fields = save.fields if save else {}
     source_tag = source_language(earlier, record.base_language)
@@ -124,7 +125,7 @@ def source_language(record: Record, base_language: str) -> str:
 
 
 def knowing_both_languages(record: Record, new_language: str) -> Record:
-    """Prepare for a new base language, under which our own values come back in other roles.
+    """Before the base language changes, note our own values so that a save's copies are echoes.
 
     From English to German, a save has our German translation where the extracted text is read, and
     the extracted text where an English translation is read. Neither must become the caller's.
