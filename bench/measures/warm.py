@@ -26,7 +26,7 @@ from glossline.local.configuration import checked
 from glossline.records import capacity
 from glossline.records.cells import Task
 from tests.support.models.model_server import Call, ModelServer
-from tests.support.tls import Certificate
+from tests.support.stand_ins.tls import Certificate
 
 _WORKERS = {"TranslateMapping": "TranslateFunction", "ExtractMapping": "ExtractFunction"}
 _LANGUAGES = ["en", *largest.MANY_LANGUAGES]

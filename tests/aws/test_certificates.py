@@ -8,7 +8,7 @@ import pytest
 
 from glossline.aws.clients import Aws, AwsError
 from glossline.aws.runtime import SystemRuntime
-from tests.support.tls import Certificate
+from tests.support.stand_ins.tls import Certificate
 
 
 class NoTables(BaseHTTPRequestHandler):

@@ -38,8 +38,8 @@ from glossline.records.saves import saving
 from glossline.records.settling import settle
 from glossline.records.timing import Timing
 from tests.simulation.blueprint import blueprint
-from tests.support import fakes
 from tests.support.stack import SETTINGS, Stack, VirtualTime
+from tests.support.stand_ins import fakes
 
 KIND = checked(SETTINGS).type("label")
 ONE, TWO, THREE = (Key("label", id) for id in ("1", "2", "a/b#3"))

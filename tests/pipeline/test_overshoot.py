@@ -13,8 +13,8 @@ from glossline.pipeline.spending import Meter, most_usage
 from glossline.pipeline.workers.calls import PROBE
 from glossline.records.record import Lane, Payer
 from glossline_cli.compare.trials import CallTally
-from tests.support.fakes import FakeLedger
 from tests.support.stack import VirtualTime
+from tests.support.stand_ins.fakes import FakeLedger
 
 BULK, LIVE = Payer("label", "shop", Lane.BULK, "import-1"), Payer("label", "shop")
 USAGE = most_usage(PROBE)

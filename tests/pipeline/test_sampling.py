@@ -13,10 +13,10 @@ from glossline.pipeline.sampling import LEAST_SHARE, Streams
 from glossline.pipeline.spending import day_of
 from glossline.ports.storage import Account
 from tests.support.cli import write_lines
-from tests.support.fakes import FakeLedger
 from tests.support.models.model_server import ModelServer
 from tests.support.models.translating import spare_mock_words
 from tests.support.stack import job, label, with_type
+from tests.support.stand_ins.fakes import FakeLedger
 from tests.support.streams import Stream
 
 NOW, DAY = 1_800_000_000.0, 86_400

@@ -13,8 +13,8 @@ from glossline.pipeline.spending import Meter, cost, token_counts
 from glossline.ports.engine import StopReason, Unanswered, Usage
 from glossline.records.timing import MAX_ATTEMPTS
 from glossline_cli.compare.trials import CallTally
-from tests.support.fakes import FakeLedger
 from tests.support.stack import SETTINGS, VirtualTime, job, label, with_type
+from tests.support.stand_ins.fakes import FakeLedger
 
 HAIKU = price_of("claude-haiku-5-5")
 DOLLAR = Usage(input=10**6)

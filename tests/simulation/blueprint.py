@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from glossline.local.messaging import DeadLetterRule
 from glossline_cli.deploying.template import STACK, Template
-from tests.support.fakes import QueueSettings
+from tests.support.stand_ins.fakes import QueueSettings
 
 _DEFAULT_RETENTION = 4 * 86_400
 _DEFAULT_VISIBILITY = 30

@@ -22,7 +22,7 @@ from glossline.pipeline.spending import Meter
 from tests.simulation.scheduler import EPOCH, Crash, Scheduler, Threading
 from tests.simulation.triggers import QueuePoller, StreamPoller, SweepSchedule
 from tests.simulation.weather import Weather
-from tests.support import fakes
+from tests.support.stand_ins import fakes
 
 INDEX_LAG = 0.9
 PRICE = Price(input=1000, output=0, cache_read=0)

@@ -9,8 +9,8 @@ from glossline.local.stack import _answer, open_stack
 from glossline.pipeline.services import Deadline
 from glossline.records.cells import Cell, Owner, Slot, Task, Value
 from glossline.records.record import Key, Record
-from tests.support import fakes
 from tests.support.stack import VirtualTime
+from tests.support.stand_ins import fakes
 
 FIELDS = [f"n{number}" for number in range(8)]
 SCHEMA = {"type": "object", "properties": {name: {"type": "integer"} for name in FIELDS}}

@@ -18,7 +18,7 @@ from glossline.errors import GlosslineError
 from glossline.local.configuration import checked
 from glossline.records.record import Key
 from tests.support.models.translating import spare_mock_words
-from tests.support.moto_stack import MotoStack
+from tests.support.stand_ins.moto_stack import MotoStack
 
 JOB_SCHEMA = {
     "type": "object",

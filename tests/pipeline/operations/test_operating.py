@@ -10,7 +10,7 @@ from glossline.ports.messaging import work_queue
 from glossline.records.cells import Task
 from glossline.records.record import Lane
 from tests.support.stack import SETTINGS, job, label, refusal, stopping, with_type
-from tests.support.subscriber import Subscriber
+from tests.support.stand_ins.subscriber import Subscriber
 
 
 def total(stack, resource, count="records", **body):

@@ -14,9 +14,9 @@ from glossline.pipeline.workers.recollection import MemoryPlace, Recollection
 from glossline.ports.storage import Remembered
 from glossline.records.record import Key
 from tests.pipeline.workers.test_translating import examples
-from tests.support.fakes import FakeMemory
 from tests.support.memory import answers
 from tests.support.stack import label, with_type
+from tests.support.stand_ins.fakes import FakeMemory
 
 SEVEN = ["de", "fr", "es", "it", "nl", "pl", "sv"]
 

@@ -7,7 +7,7 @@ from tests.simulation.actors.model import word
 from tests.simulation.actors.upstream import Service
 from tests.simulation.deployments import TRANSLATED
 from tests.simulation.judges.truth import PARAGRAPH, Save
-from tests.support.subscriber import Subscriber
+from tests.support.stand_ins.subscriber import Subscriber
 
 _PARAGRAPHS = 5
 _RESPELLINGS = (

@@ -13,7 +13,7 @@ from glossline.entry.wiring import aws as wiring
 from glossline.errors import Alert, Wait
 from glossline.records.record import Key
 from glossline_cli.deploying.template import ACCOUNT, Template, queue_url
-from tests.support.emulator import Emulator
+from tests.support.stand_ins.emulator import Emulator
 
 
 @dataclass
