@@ -192,13 +192,15 @@ def test_redrive_replays_dead_letters_at_its_rate_and_is_safe_to_repeat(stack):
     assert stack.api.call("GET", "/status")["types"]["label"]["done"] == 60
 
 
-def test_redriving_the_streams_dead_letters_rebuilds_what_it_lost(stack):
+# The records are dated 09:00. A write that stalled reaches the stream minutes after its date.
+@pytest.mark.parametrize("arrival", ["2027-01-15T08:59:00Z", "2027-01-15T09:06:00Z"])
+def test_redriving_the_streams_dead_letters_rebuilds_what_it_lost(stack, arrival):
     stack.fill(label("Old", id="old"))
     stack.clock.sleep(3600)
     stack.local.announce = lambda: False
     stack.fill(label("Basket"), label("", id="2"))
     stack.published.clear()
-    notice = {"DDBStreamBatchInfo": {"approximateArrivalOfFirstRecord": "2027-01-15T08:59:00Z"}}
+    notice = {"DDBStreamBatchInfo": {"approximateArrivalOfFirstRecord": arrival}}
     stack.services.queues.send("announce-dlq", [json.dumps(notice)])
     pages = stack.api.pages("POST", "/dead-letters/{queue}/redrive", {}, queue="announce")
     assert sum(page["messages"] for page in pages) == 1

@@ -22,8 +22,9 @@ _CHARACTERS_AT_A_TIME = 1_000_000
 _NOTICES_AT_A_TIME = 1000
 # Letters, of up to a megabyte each.
 _IN_HAND = 100
-# The stream's clock and a writer's differ, and the stream rounds its times down.
-_CLOCK_MARGIN = 120
+# A record is dated before it is written, and a function may stall in between for as long as it can
+# run, which is five minutes. Also, the stream's clock and the function's may differ by two.
+_CLOCK_MARGIN = 420
 
 
 def reannounce_page(
