@@ -149,6 +149,11 @@ class Checker:
         for question in call.questions:
             for key, _ in self.spending.askers(call, question):
                 self._errors[key].add(call.invocation)
+        if not call.questions:  # A second reading, which is about the records whose texts it shows.
+            shown = call.request.messages[-1].text
+            for key, (truth, _) in call.invocation.claims.items():
+                if any(text and text in shown for text in (truth.texts or {}).values()):
+                    self._errors[key].add(call.invocation)
 
     def written(self, old, new):
         invocation, key, before = here(), new.key, self.truth(new.key)
