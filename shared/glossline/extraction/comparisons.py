@@ -70,13 +70,14 @@ class Comparison:
         if not match or len(text) > _MAX_CHARACTERS:
             raise BadConfig(key, f"expected two short expressions around one of {' '.join(_SIGNS)}")
         self._sign = match[2]
-        self._paths: dict[str, Steps] = {}
+        self._paths: dict[str, Steps] = {}  # `_parse` fills this.
         # `items[].amount` and `items.amount` are the same path.
         self._sides = [self._parse(side.strip().replace("[]", "")) for side in match.group(1, 3)]
-        totals: list[ast.Call] = []
-        outer = [path for side in self._sides for path in self._visit(side, totals)]
-        self._totals = {call: self._total(call, outer) for call in totals}
-        self._bound = {*outer, *(total.scope for total in self._totals.values())}
+        totals: list[ast.Call] = []  # `_visit` fills this with the calls such as `sum(…)`.
+        outside_totals = [path for side in self._sides for path in self._visit(side, totals)]
+        self._totals = {call: self._total(call, outside_totals) for call in totals}
+        # The check runs once for each combination of the values at these paths.
+        self._bound = {*outside_totals, *(total.scope for total in self._totals.values())}
         if not self._paths:
             raise BadConfig(key, "names no field")
 

@@ -204,7 +204,8 @@ class Fixer:
         fixed: dict[str, Any] = {}
         as_given: dict[str, Any] = {}
         for key, raw in self._entries(given, mapping, path):
-            # A key can come twice: as a property and as a pair, or in two pairs.
+            # A key can come twice: as a property and as a pair, or in two pairs. Its first value
+            # that is not null wins, and a different later one is a finding.
             if key in as_given and fixed.get(key) is not None:
                 if raw is not None and raw != as_given[key]:
                     self.findings.append(finding((*path, key), "is given twice; give it once"))
@@ -212,9 +213,10 @@ class Fixer:
             as_given[key] = raw
             value = self.fix_child(raw, shape, (*path, key))
             is_null_entry = raw is None and key not in mapping.properties
-            if value is not None or (is_null_entry and mapping.values and mapping.values.nullable):
+            unlisted_may_be_null = mapping.values and mapping.values.nullable
+            if value is not None or (is_null_entry and unlisted_may_be_null):
                 fixed[key] = value
-        if not fixed:
+        if not fixed:  # Only where the schema names no type is a given `{}` a value of its own.
             return {} if shape.untyped and not given else None
         listed = (name for name in mapping.properties if name in fixed or name in mapping.always)
         return dict.fromkeys(listed) | fixed

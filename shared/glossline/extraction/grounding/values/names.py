@@ -173,12 +173,13 @@ def _inflections(word: str, index: TextIndex) -> set[str]:
     `Pile` is a form of `Piła`, and `Turussa` of `Turku`.
     """
     stem = word[: max(len(word) - 2, _SHORTEST_STEM)]
-    if len(stem) < _SHORTEST_STEM or _TWO_VOWELS.fullmatch(word, len(stem)):
+    ending = word[len(stem) :]
+    if len(stem) < _SHORTEST_STEM or _TWO_VOWELS.fullmatch(ending):
         return set()
     return {
         name
         for name in index.words.names_by_start.get(stem[:_SHORTEST_STEM], ())
-        if name.startswith(stem) and _ENDING.fullmatch(name, len(stem))
+        if name.startswith(stem) and _ENDING.fullmatch(name[len(stem) :])
     }
 
 

@@ -30,13 +30,14 @@ def settled_values(record: Record, type_config: TypeConfig) -> dict[str, Any]:
     not make the model take a new text, about a chair, for a lamp.
     """
     known = record.known_fields()
-    # A category is chosen with no look at its attributes, so those need not be asked for again.
-    attributes = type_config.extract.category_of if type_config.extract else {}
+    # Attributes such as `specs` stay, because the model chooses a category without seeing them.
+    attribute_fields = type_config.extract.category_of if type_config.extract else {}
     for field, upstream in type_config.depends_on.items():
         cell = record.cells.get(Slot(field), EMPTY)
-        has_say = not (cell.stale or cell.shows_machine)
+        is_current_and_a_persons = not (cell.stale or cell.shows_machine)
+        stays = is_current_and_a_persons or field in attribute_fields
         is_upstream_open = any(name not in known for name in upstream)
-        if is_upstream_open and not has_say and field not in attributes:
+        if is_upstream_open and not stays:
             known.pop(field, None)
     return known
 
