@@ -40,6 +40,7 @@ _SHORT_WORD = 6
 _SHORTEST_STEM = 3
 _VOWELS = "[aeiouyаеиоуыэюяіьαεηιουω]"
 _TWO_VOWELS = regex.compile(_VOWELS * 2)
+# Up to four letters, of which the first or the last is a vowel.
 _ENDING = regex.compile(rf"{_VOWELS}.{{0,3}}|.{{1,3}}{_VOWELS}")
 # How far apart two words of one name may stand, and how many places of each are tried.
 _REACH, _MOST_PLACES = 3, 100
