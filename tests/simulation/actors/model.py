@@ -147,7 +147,7 @@ class Model:
         return Answer(json, stop, model, call.usage)
 
     def _proofread(self, model, request):
-        """A reading has no questions, so nothing that befalls it can excuse a failure."""
+        """A reading has no questions, so its errors excuse no failure. Only its timeout may."""
         cloud = self._cloud
         call = Call(len(self.calls), here(), model, [], request, output=10)
         self._checker.asking(call)
@@ -159,6 +159,7 @@ class Model:
         call.number, call.answered_at = len(self.calls), cloud.clock.moment
         self.calls.append(call)
         values = [v for entry in loads(request.messages[0].text)["check"] for v in entry["values"]]
+        self._checker.reading(call.invocation, [str(value) for _, _, value in values])
         named = {id: value for id, _, value in values if cloud.happens("doubt")}
         self.objected_to.update(named.values())
         call.json = {"wrong": [{"id": id, "reason": "It is odd."} for id in named]}
@@ -209,6 +210,8 @@ class Model:
             raise Retry("provider_error", "the model failed")
         cloud.tally["timed out"] += 1
         self.timed_out.append(call)
+        if not call.questions:
+            self._checker.reading_timed_out(call)
         getcurrent().answered = call
         raise Unanswered("timeout", "the model did not answer in time")
 

@@ -62,6 +62,7 @@ class Checker:
         self._failures = defaultdict(list)
         self._leases = defaultdict(dict)
         self._errors = defaultdict(set)
+        self._slow_readings = defaultdict(set)
 
     def watch(self, cloud):
         self.cloud, self.model = cloud, Model(cloud, self)
@@ -149,11 +150,14 @@ class Checker:
         for question in call.questions:
             for key, _ in self.spending.askers(call, question):
                 self._errors[key].add(call.invocation)
-        if not call.questions:  # A second reading, which is about the records whose texts it shows.
-            shown = call.request.messages[-1].text
-            for key, (truth, _) in call.invocation.claims.items():
-                if any(text and text in shown for text in (truth.texts or {}).values()):
-                    self._errors[key].add(call.invocation)
+
+    def reading(self, invocation, values):
+        self.spending.reading(invocation, values)
+
+    def reading_timed_out(self, call):
+        """It is paid for, so it uses an attempt if it leaves its run no time to store anything."""
+        for key in call.invocation.claims:
+            self._slow_readings[key].add(call.invocation)
 
     def written(self, old, new):
         invocation, key, before = here(), new.key, self.truth(new.key)
@@ -314,7 +318,7 @@ class Checker:
         cell = (failure.get("field"), failure.get("language"))
         source = truth.source(cell if task == "translate" else (None, None))
         if failure["retryable"]:
-            earned = self._attempts(key, truth, task) >= ATTEMPTS
+            earned = self._attempts(key, task, failure["code"]) >= ATTEMPTS
         elif failure["code"] == "empty_source":
             earned = not (truth.texts.get(cell[0]) if task == "translate" else source)
         elif task == "translate":
@@ -332,11 +336,12 @@ class Checker:
             if skip["code"] == "cancelled" and skip["reason"].split()[1] not in cancelled:
                 raise Broken("7 waiting is not failure", f"nothing explains {skip}", key)
 
-    def _attempts(self, key, truth, task):
+    def _attempts(self, key, task, code):
         """The runs that went wrong. Another record that kills its process costs this one none."""
         strikes = set()
         for invocation in self._leases[key, task]:
-            if invocation in self._errors[key]:
+            was_too_slow = code == "no_progress" and invocation in self._slow_readings[key]
+            if invocation in self._errors[key] or was_too_slow:
                 strikes.add(invocation)
             elif invocation.poisoned_by and not self.spending.asked_for(invocation, key):
                 continue

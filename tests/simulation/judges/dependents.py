@@ -47,6 +47,7 @@ class DependentsChecker:
         """Calls and ports are judged by `Checker`, in each seed's first story."""
 
     asking = answered = model_failed = reaching = reached = _ignore
+    reading = reading_timed_out = _ignore
 
     def written(self, old, new):
         key, read = new.key, view(new)

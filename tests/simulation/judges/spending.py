@@ -37,6 +37,7 @@ class Spending:
         self._erased = set()
         self._texts_under = defaultdict(set)
         self._bills = {}
+        self._read_by = defaultdict(list)
 
     def askers(self, call, question):
         """The records and cells in the worker's hands that need this answer."""
@@ -53,6 +54,10 @@ class Spending:
         texts = str(truth and truth.texts)
         parts = [p for about in invocation.poisoned_by for p in _parts(about)]
         return any(part in texts for part in parts if POISON in part)
+
+    def reading(self, invocation, values):
+        for value in values:
+            self._read_by[value].append(invocation)
 
     def asking(self, call):
         if call.invocation.function_name not in WORKERS:
@@ -167,7 +172,10 @@ class Spending:
             return "records that share a text made their last attempts apart"
         # A recipe's answer is kept twice. Only one of the copies outlasts a change of texts.
         then, now = (each.invocation.claims[key][0].texts for each in (earlier, call))
-        if key.type == "recipe" and worker.faults["memory"] and then != now:
+        # If it waited for its second reading, the worker that read it was the one to keep it.
+        readers = self._read_by[value]
+        memory_was_down = any(each.faults["memory"] for each in (worker, *readers))
+        if key.type == "recipe" and memory_was_down and then != now:
             return "memory was down, and the record's texts then changed"
         if value in self._checker.remembered:
             return None
