@@ -204,6 +204,9 @@ class Tour:
         stack.api.purge_history("label", "1")
         stack.correct("seniority", None, "mid", "job", "c")
         stack.correct("text", "fr", "Panier")
+        stack.fill(label("Please put the things that you want into your basket.", id="long"))
+        sentence = "Bitte legen Sie die gewünschten Dinge in Ihren Korb."
+        stack.correct("text", "de", sentence, id="long")  # Its language is checked.
         stack.correct("text", "de", "Korb")
         stack.step()
         stack.fill({"type": "label", "id": "copy", "fields": {"text": "Basket", **BULKY}})
