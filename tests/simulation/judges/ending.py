@@ -194,7 +194,10 @@ def _check_memory(cloud, checker):
             continue  # These only point to a record, or to another entry.
         truth = checker.truth(entry.origin)
         if entry.model:
-            _, read = checker.model.call_behind(entry).invocation.claims[entry.origin]
+            worker = checker.model.call_behind(entry).invocation
+            if entry.origin not in worker.claims:  # Another record's draft answered it later.
+                worker, _ = checker.remembered[entry.text]
+            _, read = worker.claims[entry.origin]
         else:
             read = checker.edits[entry.text][1].version
         held_again = any(entry.text in (facts.shown[0] or "") for facts in truth.cells.values())
