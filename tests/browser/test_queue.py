@@ -193,6 +193,8 @@ def test_escape_stops_a_long_search_at_a_place_that_it_can_go_on_from(visit, goo
 
     with page.expect_request("**/queue?cursor=*"):
         keys(page, "n")
+    while not held:  # The route may be called a moment after the request is seen.
+        page.wait_for_timeout(10)
     keys(page, "Escape")
     held[0].continue_()
 

@@ -58,6 +58,8 @@ class Checker:
         self.remembered = {}
         self.deleted_at = defaultdict(list)
         self.refused_at = {}
+        self.retired = defaultdict(list)
+        """By record, the skips of cells that left the configuration. A reprocess drops them."""
         self._truths = {}
         self._failures = defaultdict(list)
         self._leases = defaultdict(dict)
@@ -333,6 +335,8 @@ class Checker:
         """Only a cancel gives work up. A pause or a budget does not."""
         cancelled = [each.id for each in self.cloud.ledger.backfills() if each.cancelled_at]
         for skip in shown.get("skipped", ()):
+            if skip["code"] == "not_configured":
+                self.retired[key].append(skip)
             if skip["code"] == "cancelled" and skip["reason"].split()[1] not in cancelled:
                 raise Broken("7 waiting is not failure", f"nothing explains {skip}", key)
 

@@ -32,7 +32,7 @@ def _check_record(cloud, checker, upstream, key):
     truth, record = checker.truth(key), cloud.records.get(key)
     read = view(record)
     shown = list_checks.by_item(read, truth, key)
-    _check_filled(key, truth, shown)
+    _check_filled(checker, key, truth, shown)
     _check_copies(checker, key, truth)
     _check_failure_rows(cloud, checker, key, read)
     if key.type == "recipe":
@@ -54,10 +54,13 @@ def _check_saves(checker, upstream):
             raise Broken("2 nothing is lost", f"{save.id} came to nothing", save.key)
 
 
-def _check_filled(key, truth, shown):
+def _check_filled(checker, key, truth, shown):
     stops = [*shown["failures"], *shown.get("skipped", ())]
     for cell, facts in truth.cells.items():
         if not facts.required or facts.editor or (facts.caller and not facts.may_outrank):
+            continue
+        languages = truth.languages or checker.cloud.deployment.languages
+        if cell[1] not in (None, *languages) and any(covers(s, cell) for s in checker.retired[key]):
             continue
         filled = facts.answers == truth.source(cell) is not None and not facts.forced
         # A forced translation that failed leaves the caller's value in place.
